@@ -1,0 +1,1 @@
+"""Workstead: the project layer for AI agent platforms."""

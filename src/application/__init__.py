@@ -1,0 +1,1 @@
+"""Use cases, the workdir resolver, and the one place that wires the parts."""

@@ -1,0 +1,1 @@
+"""Aggregates, events, values and errors. No I/O, clock or HTTP."""

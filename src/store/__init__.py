@@ -1,0 +1,1 @@
+"""The event log and the other durable state, on SQLite and PostgreSQL."""
