@@ -1,0 +1,132 @@
+"""Fixtures. A test that needs a database runs once on SQLite and once on PostgreSQL."""
+
+import os
+
+import pytest
+from starlette.testclient import TestClient
+from workstead.api.app import create_app
+from workstead.application.settings import Settings
+from workstead.application.workstead import Workstead
+from workstead.domain.identity import Role
+
+from tests.support import postgres
+from tests.support.client import User
+from tests.support.clock import Clock
+from tests.support.server import Command, Server
+
+NO_POSTGRES = f"Skipped PostgreSQL: {postgres.HOW_TO_GET_POSTGRES}."
+
+
+def pytest_terminal_summary(terminalreporter):
+    if not postgres.postgres_available():
+        terminalreporter.write_line(NO_POSTGRES, yellow=True, bold=True)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _ignore_the_developers_settings():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("WORKSTEAD_") and name != postgres.URL_VARIABLE:
+                patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def postgres_url():
+    """One server for the run, or for each xdist worker."""
+    if not postgres.postgres_available():
+        if os.environ.get("CI", "").lower() in ("true", "1"):
+            pytest.fail(f"CI must test PostgreSQL: {postgres.HOW_TO_GET_POSTGRES}.", pytrace=False)
+        pytest.skip(NO_POSTGRES)
+    with postgres.postgres_url(durable=False) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request):
+    """An empty database. None stands for the SQLite file in the home."""
+    if request.param == "sqlite":
+        yield None
+    else:
+        with postgres.empty_schema(request.getfixturevalue("postgres_url")) as url:
+            yield url
+
+
+@pytest.fixture
+def home(tmp_path):
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def settings(home, database_url):
+    return Settings(home=home, database_url=database_url)
+
+
+@pytest.fixture
+def workstead(settings, clock):
+    with Workstead(settings, clock=clock) as workstead:
+        yield workstead
+
+
+@pytest.fixture
+def http(workstead):
+    """The API in process. No follower runs until a test calls `workstead.follower.step()`."""
+    client = TestClient(create_app(workstead))
+    yield client
+    client.close()
+
+
+@pytest.fixture
+def sign_in(workstead, http):
+    """Make a client with a new token: `sign_in("carol")`, `sign_in(role="service")`."""
+
+    def sign_in(uid=None, role="user", lifetime=None):
+        token = workstead.access.issue(role=Role(role), uid=uid, lifetime=lifetime).secret
+        return User(http, token, workstead.users.show(uid).workspace if uid else None)
+
+    return sign_in
+
+
+@pytest.fixture
+def alice(sign_in):
+    return sign_in("alice")
+
+
+@pytest.fixture
+def bob(sign_in):
+    return sign_in("bob")
+
+
+@pytest.fixture
+def service(sign_in):
+    return sign_in(role="service")
+
+
+@pytest.fixture
+def auditor(sign_in):
+    return sign_in(role="auditor")
+
+
+@pytest.fixture
+def event_types(workstead):
+    """Read the type of every event in the log, in order."""
+    sql = "SELECT type FROM events ORDER BY position"
+    return lambda: [name for (name,) in workstead.database.query(sql, ())]
+
+
+@pytest.fixture
+def command(home, database_url):
+    """The real `workstead` command: `command("user", "list")`."""
+    return Command(home, database_url)
+
+
+@pytest.fixture
+def server(home, database_url):
+    """A real server process: `User(server.http, server.command.token("alice"))`."""
+    with Server(home, database_url) as server:
+        yield server
