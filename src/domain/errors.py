@@ -1,0 +1,139 @@
+"""Why a request is refused.
+
+An error's class names the rule and gives its stable `code`; its base says what kind of refusal it
+is. The docstring describes it in the OpenAPI spec, and the message tells one caller what to do.
+"""
+
+import re
+from typing import ClassVar
+
+
+class WorksteadError(Exception):
+    code: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        cls.code = re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()
+
+    def __init__(self, detail: str, **facts: str | int | None) -> None:
+        super().__init__(detail)
+        self.facts = {name: fact for name, fact in facts.items() if fact is not None}
+
+
+class Malformed(WorksteadError):
+    """The request cannot be read."""
+
+
+class InvalidPath(Malformed):
+    """The path is malformed or too long, passes through a link, or names the wrong kind."""
+
+
+class UserRequired(Malformed):
+    """A service or auditor token must name a user in X-On-Behalf-Of."""
+
+
+class InvalidRequest(WorksteadError):
+    """A field or parameter is unknown, missing, of the wrong type or past its limit."""
+
+
+class NestingTooDeep(InvalidRequest):
+    """Subagents nest at most 32 deep."""
+
+
+class Unauthenticated(WorksteadError):
+    """The bearer token is missing, unknown, expired or revoked."""
+
+
+class Forbidden(WorksteadError):
+    """The token's role may not do this."""
+
+
+class PermissionDenied(Forbidden):
+    """The filesystem denies the server access to this path."""
+
+
+class NotFound(WorksteadError):
+    """There is nothing at this address."""
+
+
+class ProjectNotFound(NotFound):
+    """The user has no such project."""
+
+
+class ConversationNotFound(NotFound):
+    """The user has no such conversation."""
+
+
+class PathNotFound(NotFound):
+    """Nothing in the workspace has this path."""
+
+
+class TokenNotFound(NotFound):
+    """There is no such token."""
+
+
+class Conflict(WorksteadError):
+    """The request conflicts with the present state."""
+
+
+class RequestIdReused(Conflict):
+    """This request_id was already used with other content."""
+
+
+class Deleted(Conflict):
+    """The project or conversation is deleted."""
+
+
+class ProjectNotSelectable(Conflict):
+    """An implicit project cannot be renamed, deleted or restored."""
+
+
+class ProjectMismatch(Conflict):
+    """A subagent works in its parent's project."""
+
+
+class ExternalIdExists(Conflict):
+    """Another conversation, given as conversation_id, has this external_id."""
+
+
+class WorkdirUnavailable(Conflict):
+    """The directory was deleted, renamed or replaced. A rename comes with suggested_path."""
+
+
+class WorkdirInUse(Conflict):
+    """A project, given as project_id, works at or under this path."""
+
+
+class PathExists(Conflict):
+    """Something already has this path."""
+
+
+class DirectoryNotEmpty(Conflict):
+    """The directory has contents, and recursive is not set."""
+
+
+class StaleVersion(WorksteadError):
+    """The resource has changed since the version in If-Match."""
+
+
+class TooLarge(WorksteadError):
+    """The body is past its size limit."""
+
+
+class RangeNotSatisfiable(WorksteadError):
+    """The range starts past the end of the file."""
+
+
+class Unavailable(WorksteadError):
+    """A dependency is down. Try again."""
+
+
+class DatabaseUnavailable(Unavailable):
+    """The database did not answer. Repeat the request, with the same request_id if it had one."""
+
+
+class StorageUnavailable(Unavailable):
+    """The volume is full, read-only or failing. Repeat the request once it is mended."""
+
+
+class Misconfigured(WorksteadError):
+    """Workstead cannot run with this setting or this database."""

@@ -1,0 +1,67 @@
+"""Who acts, for whom, and the ids of what they make."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from uuid import UUID, uuid4, uuid5
+
+from .errors import Forbidden, InvalidRequest, UserRequired
+from .text import UNSTORABLE, compact_json
+
+_ID_NAMESPACE = UUID("6f0c1f0e-3d0b-4c59-9d53-7a1b52e7c4a8")
+
+
+class Role(StrEnum):
+    USER = "user"
+    AGENT = "agent"
+    SERVICE = "service"
+    AUDITOR = "auditor"
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether the token belongs to one user, rather than naming one in each request."""
+        return self in (Role.USER, Role.AGENT)
+
+
+class Interface(StrEnum):
+    REST = "rest"
+    MCP = "mcp"
+    CLI = "cli"
+    SYSTEM = "system"
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    role: Role
+    acting_for: str | None
+    actor: str
+    credential: str | None
+    interface: Interface
+
+    @property
+    def uid(self) -> str:
+        if self.acting_for is None:
+            raise UserRequired("Name the user in the X-On-Behalf-Of header, percent-encoded.")
+        return self.acting_for
+
+    def require(self, *roles: Role, to: str) -> None:
+        if self.role not in roles:
+            raise Forbidden(f"The {self.role} role may not {to}. Use a {' or '.join(roles)} token.")
+
+    def require_writer(self) -> None:
+        self.require(Role.USER, Role.AGENT, Role.SERVICE, to="change anything")
+
+    def require_content_reader(self) -> None:
+        self.require(Role.USER, Role.AGENT, Role.SERVICE, to="read the content of files")
+
+
+def checked_uid(uid: str) -> str:
+    if not 1 <= len(uid) <= 255 or UNSTORABLE.search(uid):
+        raise InvalidRequest("A uid is 1 to 255 characters of UTF-8 text, without NUL.")
+    return uid
+
+
+def new_id(uid: str, route: str, kind: str, request_id: str | None) -> str:
+    """An id that a retry of the same request arrives at again."""
+    if request_id is None:
+        return str(uuid4())
+    return str(uuid5(_ID_NAMESPACE, compact_json([uid, route, kind, request_id])))
