@@ -1,0 +1,102 @@
+"""The tables that are not read models, and the migrations that make them."""
+
+from ..domain.errors import Misconfigured
+from .database import Database
+
+# A released migration never changes. Add another.
+MIGRATIONS = [
+    """
+    CREATE TABLE events (
+        position INTEGER PRIMARY KEY,
+        time TEXT NOT NULL,
+        uid TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        type TEXT NOT NULL,
+        actor TEXT NOT NULL,
+        credential TEXT,
+        interface TEXT NOT NULL,
+        data TEXT NOT NULL,
+        previous_hash TEXT NOT NULL,
+        hash TEXT NOT NULL
+    );
+    CREATE UNIQUE INDEX events_by_subject ON events (subject, uid, version);
+    CREATE INDEX events_by_user ON events (uid, position);
+
+    CREATE TABLE log_head (position INTEGER NOT NULL, time TEXT NOT NULL);
+    INSERT INTO log_head VALUES (0, '');
+
+    CREATE TABLE chains (
+        id TEXT PRIMARY KEY,
+        uid TEXT UNIQUE,
+        position INTEGER NOT NULL,
+        hash TEXT NOT NULL
+    );
+
+    CREATE TABLE snapshots (
+        uid TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        state TEXT NOT NULL,
+        PRIMARY KEY (uid, subject)
+    );
+
+    CREATE TABLE tokens (
+        id TEXT PRIMARY KEY,
+        digest TEXT NOT NULL UNIQUE,
+        role TEXT NOT NULL,
+        uid TEXT,
+        name TEXT,
+        issued_by TEXT,
+        created_at TEXT NOT NULL,
+        expires_at TEXT,
+        revoked_at TEXT
+    );
+
+    CREATE TABLE fingerprints (
+        uid TEXT NOT NULL,
+        project_id TEXT NOT NULL,
+        directory TEXT NOT NULL,
+        root TEXT NOT NULL,
+        PRIMARY KEY (uid, project_id)
+    );
+
+    CREATE TABLE moves (
+        uid TEXT PRIMARY KEY,
+        source TEXT NOT NULL,
+        target TEXT NOT NULL,
+        fingerprint TEXT NOT NULL,
+        position INTEGER NOT NULL,
+        actor TEXT NOT NULL,
+        credential TEXT,
+        interface TEXT NOT NULL
+    );
+
+    CREATE TABLE followers (name TEXT PRIMARY KEY, position INTEGER NOT NULL);
+
+    CREATE TABLE parked (
+        follower TEXT NOT NULL,
+        uid TEXT NOT NULL,
+        position INTEGER NOT NULL,
+        reason TEXT NOT NULL,
+        PRIMARY KEY (follower, uid)
+    );
+
+    CREATE TABLE projections (name TEXT PRIMARY KEY, version INTEGER NOT NULL)
+    """,
+]
+
+
+def migrate(database: Database) -> None:
+    with database.transaction(exclusive=True) as tx:
+        if "migrations" not in tx.tables():
+            tx.define("CREATE TABLE migrations (version INTEGER PRIMARY KEY)")
+        version = tx.value("SELECT max(version) FROM migrations") or 0
+        if version > len(MIGRATIONS):
+            raise Misconfigured(
+                f"The database has schema {version}, which is newer than this Workstead's "
+                f"{len(MIGRATIONS)}. Upgrade Workstead."
+            )
+        for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+            tx.define(migration)
+            tx.execute("INSERT INTO migrations VALUES (?)", [number])

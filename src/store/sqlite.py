@@ -1,0 +1,139 @@
+"""SQLite: one writing connection, and as many reading ones as there are threads reading."""
+
+import fcntl
+import os
+import sqlite3
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..domain.errors import DatabaseUnavailable, Misconfigured
+from .database import Database, Params, Reader, Row, Transaction, Write, insert_sql
+
+WAIT_SECONDS = 10
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
+
+
+class SqliteConnection(Transaction):
+    def __init__(self, location: str | Path) -> None:
+        self._connection = sqlite3.connect(
+            location,
+            timeout=WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            cached_statements=256,
+        )
+        self.define(
+            "PRAGMA foreign_keys = ON; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
+            # Erased text must not linger in free pages.
+            "PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216"
+        )
+
+    def query(self, sql: str, params: Params = ()) -> list[Row]:
+        return self._connection.execute(sql, params).fetchall()
+
+    def tables(self) -> set[str]:
+        return {name for (name,) in self.query(_TABLES)}
+
+    def execute(self, sql: str, params: Params = ()) -> None:
+        self._connection.execute(sql, params)
+
+    def apply(self, writes: Sequence[Write]) -> None:
+        for sql, params in writes:
+            self._connection.execute(sql, params)
+
+    def insert_many(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
+        self._connection.executemany(insert_sql(table, tuple(columns)), rows)
+
+    def define(self, ddl: str) -> None:
+        # Not executescript, which would commit the transaction.
+        for statement in ddl.split(";"):
+            self._connection.execute(statement)
+
+    def rollback(self) -> None:
+        self._connection.rollback()
+
+    def close(self) -> None:
+        self._connection.close()
+
+
+class SqliteDatabase(Database):
+    dialect = "sqlite"
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._idle_readers: list[SqliteConnection] = []
+        self._turn = threading.Lock()
+        # SQLite's own wait polls with sleeps, and lets a busy process starve the others.
+        self._turn_file = os.open(f"{path}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+        if not path.exists():
+            path.touch(0o600)
+        try:
+            with self._writers_turn():
+                self._writer = SqliteConnection(path)
+                self._writer.query("PRAGMA journal_mode = WAL")
+        except sqlite3.DatabaseError as error:
+            raise Misconfigured(f"{path} cannot be opened as a database: {error}.") from error
+
+    def query(self, sql: str, params: Params = ()) -> list[Row]:
+        reader = self._borrow()
+        try:
+            return reader.query(sql, params)
+        except sqlite3.OperationalError as error:
+            raise _unavailable(error) from error
+        finally:
+            self._idle_readers.append(reader)
+
+    def tables(self) -> set[str]:
+        return {name for (name,) in self.query(_TABLES)}
+
+    @contextmanager
+    def transaction(self, *, exclusive: bool = False) -> Iterator[Transaction]:
+        with self._writers_turn():
+            try:
+                self._writer.execute("BEGIN IMMEDIATE")
+                yield self._writer
+                self._writer.execute("COMMIT")
+            except sqlite3.OperationalError as error:
+                raise _unavailable(error) from error
+            finally:
+                self._writer.rollback()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Reader]:
+        reader = self._borrow()
+        try:
+            reader.execute("BEGIN")
+            reader.tables()  # The first read fixes the moment.
+            yield reader
+        finally:
+            reader.rollback()
+            self._idle_readers.append(reader)
+
+    def close(self) -> None:
+        while self._idle_readers:
+            self._idle_readers.pop().close()
+        self._writer.close()
+        os.close(self._turn_file)
+
+    def _borrow(self) -> SqliteConnection:
+        try:
+            return self._idle_readers.pop()
+        except IndexError:
+            return SqliteConnection(self._path)
+
+    @contextmanager
+    def _writers_turn(self) -> Iterator[None]:
+        if not self._turn.acquire(timeout=WAIT_SECONDS):
+            raise DatabaseUnavailable("The database is busy with a long write. Try again.")
+        try:
+            fcntl.flock(self._turn_file, fcntl.LOCK_EX)
+            yield
+        finally:
+            fcntl.flock(self._turn_file, fcntl.LOCK_UN)
+            self._turn.release()
+
+
+def _unavailable(error: sqlite3.OperationalError) -> DatabaseUnavailable:
+    return DatabaseUnavailable(f"The database failed: {error}. Try again.")
