@@ -1,0 +1,67 @@
+"""All the views, and the one way that events reach them."""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..domain.errors import Misconfigured, WorksteadError
+from ..domain.events import Event
+from ..store.database import Database, Transaction
+from ..store.records import Record
+from .conversations import CONVERSATIONS
+from .history import HISTORY
+from .projects import PROJECTS
+from .view import Projector, Rows, View
+from .visibility import VISIBILITY
+
+# A view comes after those that it reads.
+VIEWS: list[View[Any]] = [PROJECTS, CONVERSATIONS, HISTORY, VISIBILITY]
+
+
+class ProjectionFailed(WorksteadError):
+    """An event does not fit the views. Nothing is skipped, so they stop before it."""
+
+
+class Projection:
+    def __init__(self, views: Iterable[View[Any]]) -> None:
+        self._projectors: dict[type[Event], list[Projector]] = defaultdict(list)
+        for view in views:
+            for kind, projector in view.projectors.items():
+                self._projectors[kind].append(projector)
+
+    def apply(self, rows: Rows, event: Event, record: Record) -> None:
+        rows.uid = record.uid
+        try:
+            for projector in self._projectors[type(event)]:
+                projector(rows, event, record)
+        except LookupError as error:
+            raise ProjectionFailed(
+                f"The {record.type} event at position {record.position} does not fit the views "
+                f"({error})."
+            ) from error
+
+
+def create_tables(tx: Transaction, views: Sequence[View[Any]], prefix: str = "view_") -> None:
+    for view in views:
+        key = "uid TEXT NOT NULL, id TEXT NOT NULL"
+        table = f"CREATE TABLE view_{view.name} ({key}, {view.table}, PRIMARY KEY (id, uid))"
+        tx.define(table.replace("view_", prefix))
+        for index in view.indexes:
+            # An index keeps its name when its table is renamed, so the name is never reused.
+            name = f"by_{view.name}_{secrets.token_hex(4)}"
+            tx.define("CREATE " + index.replace("INDEX", f"INDEX {name} ON {prefix}{view.name}"))
+
+
+def install(database: Database) -> None:
+    """Create the views of a new database, and refuse those of a newer Workstead."""
+    with database.transaction(exclusive=True) as tx:
+        installed: dict[str, int] = dict(tx.query("SELECT name, version FROM projections"))
+        ours = {view.name: view.version for view in VIEWS}
+        if newer := [name for name, version in installed.items() if version > ours.get(name, 0)]:
+            raise Misconfigured(
+                f"The database's view '{newer[0]}' is newer than this Workstead. Upgrade Workstead."
+            )
+        if not installed:
+            create_tables(tx, VIEWS)
+            tx.insert_many("projections", ("name", "version"), ours.items())

@@ -1,0 +1,294 @@
+"""Conversations, joined with their projects."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..domain.conversation import (
+    ConversationArchived,
+    ConversationBound,
+    ConversationDeleted,
+    ConversationMetadataChanged,
+    ConversationPinned,
+    ConversationRestored,
+    ConversationResumed,
+    ConversationRetitled,
+    ConversationStarted,
+    ConversationUnarchived,
+    ConversationUnpinned,
+)
+from ..domain.events import Event
+from ..domain.paging import Page, Window
+from ..domain.project import ProjectDeleted, ProjectRestored
+from ..domain.text import compact_json, folded
+from ..store.database import Reader
+from ..store.records import Record
+from .listing import Listing
+from .projects import PROJECTS
+from .view import Rows, View, ViewRow
+
+
+@dataclass(slots=True)
+class ConversationRow(ViewRow):
+    project_id: str
+    parent_id: str | None
+    runtime_scope_id: str
+    external_id: str | None
+    agent_id: str | None
+    title: str | None
+    folded_title: str
+    metadata: str
+    internal: int
+    kind: str
+    """`main`, `internal` or `subagent`. Only main ones are listed and counted by default."""
+    pinned: int
+    archived: int
+    deleted_at: str | None
+    status: str
+    """As users see it: also `deleted` while its project is."""
+    request_digest: str | None
+    active_at: str
+    active_position: int
+    created_at: str
+    updated_at: str
+    version: int
+
+    @property
+    def is_counted(self) -> bool:
+        return self.kind == "main" and self.status == "active"
+
+
+CONVERSATIONS = View(
+    "conversations",
+    ConversationRow,
+    version=1,
+    group="projects",
+    table="""
+        project_id TEXT NOT NULL,
+        parent_id TEXT,
+        runtime_scope_id TEXT NOT NULL,
+        external_id TEXT,
+        agent_id TEXT,
+        title TEXT,
+        folded_title TEXT NOT NULL,
+        metadata TEXT NOT NULL,
+        internal INTEGER NOT NULL,
+        kind TEXT NOT NULL,
+        pinned INTEGER NOT NULL,
+        archived INTEGER NOT NULL,
+        deleted_at TEXT,
+        status TEXT NOT NULL,
+        request_digest TEXT,
+        active_at TEXT NOT NULL,
+        active_position INTEGER NOT NULL,
+        created_at TEXT NOT NULL,
+        updated_at TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        FOREIGN KEY (project_id, uid) REFERENCES view_projects (id, uid)
+    """,
+    indexes=[
+        "INDEX (uid, kind, status, pinned, active_at, active_position)",
+        "INDEX (project_id, uid, kind, status, pinned, active_at, active_position)",
+        "INDEX (parent_id, uid, status, pinned, active_at, active_position)"
+        " WHERE parent_id IS NOT NULL",
+        "UNIQUE INDEX (external_id, uid) WHERE external_id IS NOT NULL",
+    ],
+)
+
+
+def _changed(rows: Rows, record: Record) -> ConversationRow:
+    conversation = rows.get(CONVERSATIONS, record.subject)
+    conversation.updated_at, conversation.version = record.time, record.version
+    return conversation
+
+
+@CONVERSATIONS.on(ConversationStarted)
+def _started(rows: Rows, event: ConversationStarted, record: Record) -> None:
+    # The table refuses a conversation with no project, so the row waits for its binding.
+    rows.waiting[record.uid, record.subject] = event
+
+
+@CONVERSATIONS.on(ConversationBound)
+def _bound(rows: Rows, event: ConversationBound, record: Record) -> None:
+    start: ConversationStarted = rows.waiting.pop((record.uid, record.subject))
+    project = rows.get(PROJECTS, event.project_id)
+    conversation = ConversationRow(
+        uid=record.uid,
+        id=record.subject,
+        project_id=event.project_id,
+        parent_id=start.parent_id,
+        runtime_scope_id=start.runtime_scope_id,
+        external_id=start.external_id,
+        agent_id=start.agent_id,
+        title=start.title,
+        folded_title=folded(start.title or ""),
+        metadata=compact_json(start.metadata) if start.metadata else "{}",
+        internal=int(start.internal),
+        kind="subagent" if start.parent_id else "internal" if start.internal else "main",
+        pinned=0,
+        archived=0,
+        deleted_at=None,
+        status="active",
+        request_digest=start.request_digest,
+        active_at=record.time,
+        active_position=record.position,
+        created_at=record.time,
+        updated_at=record.time,
+        version=record.version,
+    )
+    rows.add(CONVERSATIONS, conversation)
+    project.conversation_count += conversation.is_counted
+
+
+@CONVERSATIONS.on(ConversationRetitled)
+def _retitled(rows: Rows, event: ConversationRetitled, record: Record) -> None:
+    conversation = _changed(rows, record)
+    conversation.title, conversation.folded_title = event.title, folded(event.title or "")
+
+
+@CONVERSATIONS.on(ConversationMetadataChanged)
+def _described(rows: Rows, event: ConversationMetadataChanged, record: Record) -> None:
+    _changed(rows, record).metadata = compact_json(event.metadata)
+
+
+@CONVERSATIONS.on(ConversationPinned, ConversationUnpinned)
+def _pinned_or_unpinned(rows: Rows, event: Event, record: Record) -> None:
+    _changed(rows, record).pinned = int(isinstance(event, ConversationPinned))
+
+
+@CONVERSATIONS.on(ConversationResumed)
+def _resumed(rows: Rows, event: ConversationResumed, record: Record) -> None:
+    conversation = _changed(rows, record)
+    conversation.active_at, conversation.active_position = record.time, record.position
+
+
+@CONVERSATIONS.on(ConversationArchived, ConversationUnarchived)
+def _archived_or_unarchived(rows: Rows, event: Event, record: Record) -> None:
+    conversation = _changed(rows, record)
+    conversation.archived = int(isinstance(event, ConversationArchived))
+    _restate(rows, conversation)
+
+
+@CONVERSATIONS.on(ConversationDeleted, ConversationRestored)
+def _deleted_or_restored(rows: Rows, event: Event, record: Record) -> None:
+    conversation = _changed(rows, record)
+    conversation.deleted_at = record.time if isinstance(event, ConversationDeleted) else None
+    _restate(rows, conversation)
+
+
+@CONVERSATIONS.on(ProjectDeleted, ProjectRestored)
+def _hidden_or_shown_with_project(rows: Rows, event: Event, record: Record) -> None:
+    for conversation in rows.where(CONVERSATIONS, "project_id", record.subject):
+        _restate(rows, conversation)
+
+
+def _restate(rows: Rows, conversation: ConversationRow) -> None:
+    project = rows.get(PROJECTS, conversation.project_id)
+    project.conversation_count -= conversation.is_counted
+    if conversation.deleted_at or project.status == "deleted":
+        conversation.status = "deleted"
+    else:
+        conversation.status = "archived" if conversation.archived else "active"
+    project.conversation_count += conversation.is_counted
+
+
+class ProjectSummary(NamedTuple):
+    id: str
+    name: str | None
+    selection_status: str
+    directory_mode: str
+    workdir_path: str
+    status: str
+
+
+class Joined(NamedTuple):
+    conversation: ConversationRow
+    project: ProjectSummary
+
+
+class Binding(NamedTuple):
+    """The little that the resolver needs."""
+
+    status: str
+    runtime_scope_id: str
+    project_id: str
+    directory_mode: str
+    workdir_path: str
+
+
+@dataclass(frozen=True)
+class Filter:
+    project_id: str | None = None
+    parent_id: str | None = None
+    external_id: str | None = None
+    status: str | None = None
+    internal: bool = False
+    q: str | None = None
+
+
+_JOIN = "view_conversations c JOIN view_projects p ON p.id = c.project_id AND p.uid = c.uid"
+_COLUMNS = ", ".join(
+    [f"c.{name}" for name in CONVERSATIONS.columns]
+    + [f"p.{name}" for name in ProjectSummary._fields]
+)
+_RECENT_FIRST: dict[str, type[str | int]] = {
+    "c.pinned": int,
+    "c.active_at": str,
+    "c.active_position": int,
+}
+
+
+def _joined(*values: Any) -> Joined:
+    split = len(CONVERSATIONS.columns)
+    return Joined(ConversationRow(*values[:split]), ProjectSummary(*values[split:]))
+
+
+def joined_in(rows: Rows, id: str) -> Joined:
+    conversation = rows.get(CONVERSATIONS, id)
+    project = rows.get(PROJECTS, conversation.project_id)
+    summary = ProjectSummary._make(getattr(project, name) for name in ProjectSummary._fields)
+    return Joined(conversation, summary)
+
+
+def find(reader: Reader, uid: str, id: str) -> Joined | None:
+    row = reader.one(f"SELECT {_COLUMNS} FROM {_JOIN} WHERE c.uid = ? AND c.id = ?", (uid, id))
+    return _joined(*row) if row else None
+
+
+def binding(reader: Reader, uid: str, id: str) -> Binding | None:
+    row = reader.one(
+        "SELECT c.status, c.runtime_scope_id, p.id, p.directory_mode, p.workdir_path"
+        f" FROM {_JOIN} WHERE c.uid = ? AND c.id = ?",
+        (uid, id),
+    )
+    return Binding._make(row) if row else None
+
+
+def recent(reader: Reader, uid: str, wanted: Filter, window: Window) -> Page[Joined]:
+    listing = Listing(_COLUMNS, _JOIN).where("c.uid = ?", uid)
+    for column in ("project_id", "parent_id", "external_id"):
+        if (value := getattr(wanted, column)) is not None:
+            listing.where(f"c.{column} = ?", value)
+    if wanted.status or wanted.external_id is None:
+        listing.where("c.status = ?", wanted.status or "active")
+    if wanted.parent_id is None and wanted.external_id is None:
+        listing.where("c.kind = ?", "internal" if wanted.internal else "main")
+    listing.containing("c.folded_title", wanted.q)
+    return listing.page(reader, window, _RECENT_FIRST, _joined)
+
+
+def with_external_id(reader: Reader, uid: str, external_id: str) -> str | None:
+    sql = "SELECT id FROM view_conversations WHERE external_id = ? AND uid = ?"
+    row = reader.one(sql, (external_id, uid))
+    return row[0] if row else None
+
+
+def subagents(reader: Reader, uid: str, parent_id: str) -> list[str]:
+    sql = (
+        "SELECT id FROM view_conversations WHERE parent_id = ? AND uid = ? ORDER BY created_at, id"
+    )
+    return [id for (id,) in reader.query(sql, (parent_id, uid))]
+
+
+def any_undeleted(reader: Reader, uid: str, project_id: str) -> bool:
+    sql = "SELECT 1 FROM view_conversations WHERE project_id = ? AND uid = ? AND deleted_at IS NULL"
+    return reader.one(f"{sql} LIMIT 1", (project_id, uid)) is not None

@@ -1,0 +1,130 @@
+"""History candidates: the latest conversation that worked in each directory."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..domain.conversation import (
+    ConversationArchived,
+    ConversationBound,
+    ConversationDeleted,
+    ConversationRestored,
+    ConversationResumed,
+    ConversationUnarchived,
+)
+from ..domain.events import Event
+from ..domain.paging import Page, Window
+from ..domain.project import ProjectCreated, ProjectDeleted, ProjectRestored
+from ..store.database import Reader
+from ..store.records import Record
+from .conversations import CONVERSATIONS
+from .listing import Listing, contains
+from .projects import PROJECTS
+from .view import Rows, View, ViewRow
+
+
+@dataclass(slots=True)
+class LatestRow(ViewRow):
+    """One project's latest counted conversation. `id` is the project's."""
+
+    conversation_id: str | None = None
+    active_at: str = ""
+    active_position: int = 0
+
+
+HISTORY = View(
+    "history",
+    LatestRow,
+    version=1,
+    group="projects",
+    table="conversation_id TEXT, active_at TEXT NOT NULL, active_position INTEGER NOT NULL",
+    indexes=["INDEX (uid, active_at, active_position) WHERE conversation_id IS NOT NULL"],
+)
+
+
+@HISTORY.on(ProjectCreated)
+def _created(rows: Rows, event: ProjectCreated, record: Record) -> None:
+    rows.add(HISTORY, LatestRow(record.uid, record.subject))
+
+
+@HISTORY.on(
+    ConversationBound,
+    ConversationResumed,
+    ConversationArchived,
+    ConversationUnarchived,
+    ConversationDeleted,
+    ConversationRestored,
+)
+def _conversation_changed(rows: Rows, event: Event, record: Record) -> None:
+    conversation = rows.get(CONVERSATIONS, record.subject)
+    latest = rows.get(HISTORY, conversation.project_id)
+    if conversation.is_counted:
+        recency = conversation.active_at, conversation.active_position
+        if recency > (latest.active_at, latest.active_position):
+            latest.conversation_id = conversation.id
+            latest.active_at, latest.active_position = recency
+    elif latest.conversation_id == conversation.id:
+        _choose_again(rows, latest)
+
+
+@HISTORY.on(ProjectDeleted, ProjectRestored)
+def _project_changed(rows: Rows, event: Event, record: Record) -> None:
+    _choose_again(rows, rows.get(HISTORY, record.subject))
+
+
+def _choose_again(rows: Rows, latest: LatestRow) -> None:
+    choice = (None, "", 0)
+    if rows.get(PROJECTS, latest.id).conversation_count:
+        [choice] = rows.query(
+            "SELECT id, active_at, active_position FROM view_conversations"
+            " WHERE project_id = ? AND uid = ? AND kind = 'main' AND status = 'active'"
+            " ORDER BY active_at DESC, active_position DESC LIMIT 1",
+            (latest.id, latest.uid),
+        )
+    latest.conversation_id, latest.active_at, latest.active_position = choice
+
+
+class Candidate(NamedTuple):
+    conversation_id: str
+    title: str | None
+    workdir_path: str
+
+
+_RECENT_FIRST: dict[str, type[str | int]] = {"h.active_at": str, "h.active_position": int}
+
+
+def candidates(reader: Reader, uid: str, q: str | None, window: Window) -> Page[Candidate]:
+    listing = _matching(uid, q) if q else _latest(uid)
+    return listing.page(reader, window, _RECENT_FIRST, Candidate)
+
+
+def _latest(uid: str) -> Listing:
+    # CROSS JOIN fixes the order of the loops in SQLite.
+    listing = Listing(
+        "c.id, c.title, p.workdir_path",
+        "view_history h CROSS JOIN view_projects p CROSS JOIN view_conversations c",
+    )
+    return listing.where(
+        """h.uid = ? AND h.conversation_id IS NOT NULL
+        AND p.id = h.id AND p.uid = h.uid AND c.id = h.conversation_id AND c.uid = h.uid
+        AND 0 = (
+            SELECT count(*) FROM view_projects sharer CROSS JOIN view_history later
+            WHERE sharer.uid = p.uid AND sharer.path_key = p.path_key
+            AND sharer.workdir_path = p.workdir_path
+            AND later.id = sharer.id AND later.uid = sharer.uid
+            AND (later.active_at, later.active_position) > (h.active_at, h.active_position)
+        )""",
+        uid,
+    )
+
+
+def _matching(uid: str, q: str) -> Listing:
+    """A search also finds a directory by an older conversation's title."""
+    matches, pattern = contains("c.folded_title", q)
+    source = f"""(
+        SELECT c.id, c.title, p.workdir_path, c.active_at, c.active_position, row_number() OVER (
+            PARTITION BY p.workdir_path ORDER BY c.active_at DESC, c.active_position DESC
+        ) AS place
+        FROM view_conversations c JOIN view_projects p ON p.id = c.project_id AND p.uid = c.uid
+        WHERE c.uid = ? AND c.kind = 'main' AND c.status = 'active' AND {matches}
+    ) h"""
+    return Listing("h.id, h.title, h.workdir_path", source, uid, pattern).where("h.place = 1")

@@ -1,0 +1,147 @@
+"""Every project, and the list of the selectable ones."""
+
+from dataclasses import dataclass
+
+from ..domain.paging import Page, Window
+from ..domain.paths import RelativePath
+from ..domain.project import (
+    ProjectCreated,
+    ProjectDeleted,
+    ProjectInstructionsChanged,
+    ProjectRelinked,
+    ProjectRenamed,
+    ProjectRestored,
+)
+from ..domain.text import folded
+from ..store.database import Reader
+from ..store.records import Record
+from .listing import Listing
+from .view import Rows, View, ViewRow
+
+# A whole path may be too long for a PostgreSQL index, so its start is indexed.
+PATH_KEY_CHARACTERS = 300
+
+
+@dataclass(slots=True)
+class ProjectRow(ViewRow):
+    name: str | None
+    folded_name: str
+    instructions: str
+    selection_status: str
+    directory_mode: str
+    workdir_path: str
+    path_key: str
+    status: str
+    conversation_count: int
+    request_digest: str | None
+    position: int
+    created_at: str
+    updated_at: str
+    version: int
+
+
+PROJECTS = View(
+    "projects",
+    ProjectRow,
+    version=1,
+    group="projects",
+    table="""
+        name TEXT,
+        folded_name TEXT NOT NULL,
+        instructions TEXT NOT NULL,
+        selection_status TEXT NOT NULL,
+        directory_mode TEXT NOT NULL,
+        workdir_path TEXT NOT NULL,
+        path_key TEXT NOT NULL,
+        status TEXT NOT NULL,
+        conversation_count INTEGER NOT NULL,
+        request_digest TEXT,
+        position INTEGER NOT NULL,
+        created_at TEXT NOT NULL,
+        updated_at TEXT NOT NULL,
+        version INTEGER NOT NULL
+    """,
+    indexes=[
+        "INDEX (uid, status, position) WHERE selection_status = 'selectable'",
+        "INDEX (uid, path_key)",
+    ],
+)
+
+
+def _path_key(path: str) -> str:
+    return f"{path}/"[:PATH_KEY_CHARACTERS]
+
+
+def _changed(rows: Rows, record: Record) -> ProjectRow:
+    project = rows.get(PROJECTS, record.subject)
+    project.updated_at, project.version = record.time, record.version
+    return project
+
+
+@PROJECTS.on(ProjectCreated)
+def _created(rows: Rows, event: ProjectCreated, record: Record) -> None:
+    project = ProjectRow(
+        uid=record.uid,
+        id=record.subject,
+        name=event.name,
+        folded_name=folded(event.name or ""),
+        instructions="",
+        selection_status=str(event.selection_status),
+        directory_mode=str(event.directory_mode),
+        workdir_path=event.workdir_path,
+        path_key=_path_key(event.workdir_path),
+        status="active",
+        conversation_count=0,
+        request_digest=event.request_digest,
+        position=record.position,
+        created_at=record.time,
+        updated_at=record.time,
+        version=record.version,
+    )
+    rows.add(PROJECTS, project)
+
+
+@PROJECTS.on(ProjectRenamed)
+def _renamed(rows: Rows, event: ProjectRenamed, record: Record) -> None:
+    project = _changed(rows, record)
+    project.name, project.folded_name = event.name, folded(event.name)
+
+
+@PROJECTS.on(ProjectInstructionsChanged)
+def _instructed(rows: Rows, event: ProjectInstructionsChanged, record: Record) -> None:
+    _changed(rows, record).instructions = event.instructions
+
+
+@PROJECTS.on(ProjectRelinked)
+def _relinked(rows: Rows, event: ProjectRelinked, record: Record) -> None:
+    project = _changed(rows, record)
+    project.workdir_path, project.path_key = event.workdir_path, _path_key(event.workdir_path)
+    project.directory_mode = str(event.directory_mode)
+
+
+@PROJECTS.on(ProjectDeleted, ProjectRestored)
+def _hidden_or_shown(rows: Rows, event: ProjectDeleted | ProjectRestored, record: Record) -> None:
+    _changed(rows, record).status = "deleted" if isinstance(event, ProjectDeleted) else "active"
+
+
+def selectable(
+    reader: Reader, uid: str, status: str, q: str | None, window: Window
+) -> Page[ProjectRow]:
+    return (
+        Listing(", ".join(PROJECTS.columns), "view_projects project")
+        .where("uid = ? AND status = ? AND selection_status = 'selectable'", uid, status)
+        .containing("folded_name", q)
+        .page(reader, window, {"project.position": int}, ProjectRow)
+    )
+
+
+def at_or_under(reader: Reader, uid: str, path: RelativePath) -> list[ProjectRow]:
+    # "0" is the character after "/".
+    keys = _path_key(str(path)), f"{path}0"[:PATH_KEY_CHARACTERS]
+    sql = f"{PROJECTS.select} WHERE uid = ? AND path_key BETWEEN ? AND ?"
+    near = sorted((ProjectRow(*row) for row in reader.query(sql, (uid, *keys))), key=_position)
+    return [row for row in near if RelativePath.stored(row.workdir_path).is_at_or_under(path)]
+
+
+def _position(project: ProjectRow) -> int:
+    return project.position
