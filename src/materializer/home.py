@@ -1,0 +1,60 @@
+"""Where things are under the home.
+
+workstead.db
+locks/<name>
+users/<readable part>-<hash of the uid>/{workspace, knowledge, staging, lock}
+"""
+
+import os
+import re
+from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path
+
+from ..domain.errors import Misconfigured
+from ..domain.paths import ROOT
+from .directory import Directory, explained
+
+
+class UserHome:
+    def __init__(self, users: Path, uid: str) -> None:
+        # The hash keeps uids apart on any filesystem. The rest is a courtesy to the operator.
+        readable = re.sub(r"[^a-z0-9]+", "-", uid.lower())[:32].strip("-") or "user"
+        self.root = users / f"{readable}-{sha256(uid.encode()).hexdigest()[:32]}"
+        self.workspace = self.root / "workspace"
+        self.knowledge = self.root / "knowledge"
+        self.staging = self.root / "staging"
+        self.lock = self.root / "lock"
+
+    def create(self) -> None:
+        with explained(ROOT):
+            # The workspace comes last, since its presence stands for all three.
+            for directory in (self.staging, self.knowledge, self.workspace):
+                directory.mkdir(parents=True, exist_ok=True)
+            for directory in (self.root, self.root.parent):
+                with Directory.at(directory) as opened:
+                    opened.sync()
+
+
+class Home:
+    def __init__(self, location: Path) -> None:
+        self.root = location.expanduser().absolute()
+        self.users = self.root / "users"
+        self.locks = self.root / "locks"
+        self.database = self.root / "workstead.db"
+        self.of = lru_cache(maxsize=4096)(self._of)
+        try:
+            self.root.mkdir(0o700, parents=True, exist_ok=True)
+            # A directory that holds other things is not ours to close. What we add to it is.
+            if not os.listdir(self.root) and self.root.stat().st_uid == os.geteuid():
+                self.root.chmod(0o700)
+            self.users.mkdir(0o700, exist_ok=True)
+            self.locks.mkdir(0o700, exist_ok=True)
+        except OSError as error:
+            raise Misconfigured(
+                f"{self.root} cannot be used as the home: {error.strerror}. "
+                "Set WORKSTEAD_HOME to a directory that you can write to."
+            ) from error
+
+    def _of(self, uid: str) -> UserHome:
+        return UserHome(self.users, uid)

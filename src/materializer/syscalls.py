@@ -1,0 +1,61 @@
+"""The system calls that Python's `os` module lacks."""
+
+import ctypes
+import errno
+import fcntl
+import os
+import struct
+import sys
+from contextlib import suppress
+
+_LIBC = ctypes.CDLL(None, use_errno=True)
+_STATX = getattr(_LIBC, "statx", None)
+_RENAMEAT2 = getattr(_LIBC, "renameat2", None)
+
+_AT_EMPTY_PATH = 0x1000
+_STATX_BTIME = 0x800
+_STATX_BTIME_OFFSET = 80
+_FS_IOC_GETVERSION = 0x80087601
+_RENAME_NOREPLACE = 1
+
+
+def fingerprint(fd: int) -> str:
+    """What tells a directory from a later one of the same name.
+
+    ext4 reuses an inode number at once, hence the birth time and the generation. The device
+    number is left out, because it changes between mounts.
+    """
+    status = os.fstat(fd)
+    return f"{status.st_ino}:{_birth(fd) or getattr(status, 'st_birthtime', '')}:{_generation(fd)}"
+
+
+def _birth(fd: int) -> str:
+    answer = ctypes.create_string_buffer(256)
+    if _STATX is None or _STATX(fd, b"", _AT_EMPTY_PATH, _STATX_BTIME, answer) != 0:
+        return ""
+    if not struct.unpack_from("I", answer)[0] & _STATX_BTIME:
+        return ""
+    return "{}.{:09}".format(*struct.unpack_from("qI", answer, _STATX_BTIME_OFFSET))
+
+
+def _generation(fd: int) -> str:
+    if sys.platform == "linux":
+        with suppress(OSError):
+            return fcntl.ioctl(fd, _FS_IOC_GETVERSION, bytes(8)).hex()
+    return ""
+
+
+def rename_without_replacing(source_fd: int, source: str, target_fd: int, target: str) -> None:
+    if _RENAMEAT2 is not None:
+        old, new = os.fsencode(source), os.fsencode(target)
+        if _RENAMEAT2(source_fd, old, target_fd, new, _RENAME_NOREPLACE) == 0:
+            return
+        if (code := ctypes.get_errno()) not in (errno.EINVAL, errno.ENOSYS):
+            raise OSError(code, os.strerror(code))
+    # NFS has no atomic form of this, so look first.
+    try:
+        os.lstat(target, dir_fd=target_fd)
+    except FileNotFoundError:
+        os.rename(source, target, src_dir_fd=source_fd, dst_dir_fd=target_fd)
+    else:
+        raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
