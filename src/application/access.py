@@ -1,0 +1,119 @@
+"""Tokens: issuing them, revoking them, and turning one into a caller."""
+
+import secrets
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from ..domain.errors import Forbidden, InvalidRequest, TokenNotFound, Unauthenticated
+from ..domain.identity import Caller, Interface, Role, checked_uid
+from ..domain.text import UNSTORABLE
+from ..store import tokens
+from ..store.database import Database
+from ..store.records import timestamp
+from ..store.tokens import Token
+from .users import Users
+
+FIRST_USER = "local"
+
+
+class Issued(NamedTuple):
+    token: Token
+    secret: str
+
+
+class Access:
+    def __init__(self, database: Database, users: Users, clock: Callable[[], datetime]) -> None:
+        self._database, self._users, self._clock = database, users, clock
+
+    def authenticate(self, secret: str, on_behalf_of: str | None, interface: Interface) -> Caller:
+        token = tokens.by_secret(self._database, secret)
+        if token is None:
+            raise Unauthenticated("The token is unknown. Make one with `workstead token create`.")
+        if (status := self.status(token)) != "active":
+            raise Unauthenticated(f"The token is {status}. Ask for a new one.")
+        role = Role(token.role)
+        if token.uid is None:
+            uid = None if on_behalf_of is None else checked_uid(on_behalf_of)
+            return Caller(role, uid, f"{role}:{token.name or token.id}", token.id, interface)
+        if on_behalf_of not in (None, token.uid):
+            raise Forbidden("This token acts only for its own user. Leave out X-On-Behalf-Of.")
+        return Caller(role, token.uid, token.uid, token.id, interface)
+
+    def status(self, token: Token) -> str:
+        if token.revoked_at:
+            return "revoked"
+        if token.expires_at and token.expires_at <= timestamp(self._clock()):
+            return "expired"
+        return "active"
+
+    def issue(
+        self,
+        role: Role,
+        uid: str | None = None,
+        lifetime: timedelta | None = None,
+        issued_by: str | None = None,
+    ) -> Issued:
+        """For a service or an auditor, `uid` is only the name that the log knows it by."""
+        issued = self._mint(role, uid, lifetime, issued_by)
+        if issued.token.uid is not None:
+            self._users.show(issued.token.uid)
+        self._database.write(tokens.add(*issued))
+        return issued
+
+    def issue_first(self) -> Issued | None:
+        """A token for the user `local`, if this database has never had one."""
+        issued = self._mint(Role.USER, FIRST_USER, None, None)
+        with self._database.transaction(exclusive=True) as tx:
+            if tokens.exist(tx):
+                return None
+            tx.execute(*tokens.add(*issued))
+        self._users.show(FIRST_USER)
+        return issued
+
+    def delegate(self, caller: Caller, role: Role, lifetime: timedelta) -> Issued:
+        caller.require(Role.SERVICE, to="issue tokens")
+        return self.issue(role, caller.uid, lifetime, issued_by=caller.credential)
+
+    def withdraw(self, caller: Caller, id: str) -> None:
+        """A service revokes the delegated tokens of the user it names, or else its own."""
+        caller.require(Role.SERVICE, to="revoke tokens")
+        token = tokens.by_id(self._database, id)
+        if not (token and token.issued_by) or (
+            token.uid != caller.acting_for
+            if caller.acting_for
+            else token.issued_by != caller.credential
+        ):
+            raise TokenNotFound(f"No service issued a token {id} for this user. Check the id.")
+        self.revoke(id)
+
+    def revoke(self, id: str) -> None:
+        if self.find(id) is None:
+            raise TokenNotFound(f"There is no token {id!r}. See `workstead token list`.")
+        self._database.write(tokens.revoke(id, timestamp(self._clock())))
+
+    def find(self, id: str | None) -> Token | None:
+        return tokens.by_id(self._database, id) if id and not UNSTORABLE.search(id) else None
+
+    def all(self) -> list[Token]:
+        return tokens.every(self._database)
+
+    def _mint(
+        self, role: Role, uid: str | None, lifetime: timedelta | None, issued_by: str | None
+    ) -> Issued:
+        if uid is not None:
+            checked_uid(uid)
+        elif role.is_personal:
+            raise InvalidRequest(f"A token with the {role} role needs a user.")
+        now = self._clock()
+        token = Token(
+            id=secrets.token_hex(8),
+            role=role.value,
+            uid=uid if role.is_personal else None,
+            name=None if role.is_personal else uid,
+            issued_by=issued_by,
+            created_at=timestamp(now),
+            expires_at=None if lifetime is None else timestamp(now + lifetime),
+            revoked_at=None,
+        )
+        return Issued(token, f"wst_{secrets.token_urlsafe(32)}")

@@ -1,0 +1,99 @@
+"""The materializer's follower: finishes in the background what a crash or a failure left undone."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from ..domain.errors import WorksteadError
+from ..materializer import files, workdirs
+from ..materializer.lock import Busy, Lock
+from ..store import fingerprints, followers, log, moves
+from .materializing import PROGRESS
+from .moves import settle
+from .resolver import Resolver
+from .session import Sessions, system
+
+POLL_SECONDS = 0.5
+_BUSY = "A change is under way."
+
+logger = logging.getLogger(__name__)
+
+
+class Follower:
+    def __init__(self, sessions: Sessions, resolver: Resolver) -> None:
+        self._sessions, self._resolver = sessions, resolver
+        self._database, self._users = sessions.database, sessions.users
+
+    def step(self) -> None:
+        """One pass to the head of the log, unless another process is making one."""
+        with suppress(Busy), Lock(self._users.home.locks / PROGRESS.follower, wait=False):
+            position, head = PROGRESS.position(self._database), log.head(self._database)
+            parked = PROGRESS.parked(self._database)
+            active = followers.active_users(self._database, position, head)
+            troubled = {*parked, *moves.users(self._database)}
+            writes = [PROGRESS.advance(head)] if head != position else []
+            for uid in sorted({*active, *troubled}):
+                reason = self._finish(uid, None if uid in troubled else active[uid])
+                if reason != parked.get(uid):
+                    change = (
+                        PROGRESS.park(uid, position, reason) if reason else PROGRESS.release(uid)
+                    )
+                    writes.append(change)
+                    if reason not in (None, _BUSY):
+                        logger.warning("The files of user %r are behind: %s", uid, reason)
+            if writes:
+                self._database.write(*writes)
+
+    def tidy(self) -> None:
+        """Once at start: notice a home that was copied, and drop abandoned uploads."""
+        for uid in fingerprints.users(self._database):
+            with suppress(WorksteadError), self._sessions.open(system(uid), wait=False) as session:
+                settle(session)
+                self._resolver.retake_fingerprints(session)
+        for uid in log.users(self._database):
+            files.sweep(self._users.home.of(uid).staging)
+
+    def _finish(self, uid: str, last_position: int | None) -> str | None:
+        """Why the user has to be parked, if they do. One user's trouble stalls nobody else."""
+        try:
+            if last_position is None or Lock.peek(self._users.home.of(uid).lock) < last_position:
+                with self._sessions.open(system(uid), wait=False) as session:
+                    settle(session)
+            with self._users.workspace(uid) as workspace:
+                workdirs.sync_managed(workspace)
+        except Busy:
+            return _BUSY
+        except (WorksteadError, OSError, LookupError) as error:
+            return str(error)
+        return None
+
+
+@contextmanager
+def in_background(step: Callable[[], None], first: Callable[[], None]) -> Iterator[None]:
+    stopping = threading.Event()
+
+    def run() -> None:
+        last_failure, work = "", first
+        while not stopping.is_set():
+            try:
+                work()
+                last_failure = ""
+            except Exception as error:
+                if str(error) != last_failure:
+                    unexpected = not isinstance(error, WorksteadError)
+                    logger.error(
+                        "A follower failed, and will retry: %s", error, exc_info=unexpected
+                    )
+                last_failure = str(error)
+            if work is step:
+                stopping.wait(POLL_SECONDS)
+            work = step
+
+    thread = threading.Thread(target=run, name="follower", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()

@@ -1,0 +1,119 @@
+"""What users do with projects."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..domain.errors import ProjectNotFound
+from ..domain.events import Versions
+from ..domain.identity import Caller, new_id
+from ..domain.paging import Page, Window
+from ..domain.paths import RelativePath
+from ..domain.project import Project
+from ..projections import history, projects
+from ..projections.projects import PROJECTS, ProjectRow
+from ..store import fingerprints
+from ..store.fingerprints import Fingerprint
+from .moves import settle
+from .requests import LinkProject, ProjectChanges
+from .resolver import Resolver
+from .session import Outcome, Session, Sessions
+
+
+class Inspected(NamedTuple):
+    project: ProjectRow
+    workdir_status: str
+    suggested_path: str | None
+
+
+class Projects:
+    def __init__(self, sessions: Sessions, resolver: Resolver) -> None:
+        self._sessions, self._resolver = sessions, resolver
+        self._database = sessions.database
+
+    def link(self, caller: Caller, request: LinkProject) -> Outcome[Inspected]:
+        with self._sessions.open(caller) as session:
+            id = new_id(caller.uid, "projects", "project", request.request_id)
+            if first := session.rows.find(PROJECTS, id):
+                request.require_same_as(first.request_digest)
+            else:
+                settle(session)
+                path, taken = _choose(session, request.workdir.path)
+                project = Project.link(id, request.name, path, request.digest())
+                project.instruct(request.instructions)
+                session.commit(project, also=[fingerprints.save(caller.uid, id, taken)])
+            return self._answer(session, id)
+
+    def change(
+        self, caller: Caller, id: str, changes: ProjectChanges, expected: Versions
+    ) -> Outcome[Inspected]:
+        def change(project: Project) -> None:
+            project.require_editable()
+            if "name" in changes.model_fields_set:
+                project.rename(changes.name)
+            if "instructions" in changes.model_fields_set:
+                project.instruct(changes.instructions or "")
+
+        return self._command(caller, id, expected, change)
+
+    def relink(self, caller: Caller, id: str, text: str, expected: Versions) -> Outcome[Inspected]:
+        with self._sessions.open(caller) as session:
+            settle(session)
+            project = _load(session, id, expected)
+            project.require_active()
+            path, taken = _choose(session, text)
+            known = fingerprints.of_project(self._database, caller.uid, id)
+            if (str(path), taken) != (project.workdir_path, known):
+                project.relink(path)
+                session.commit(project, also=[fingerprints.save(caller.uid, id, taken)])
+            return self._answer(session, id)
+
+    def delete(self, caller: Caller, id: str, expected: Versions) -> Outcome[Inspected]:
+        return self._command(caller, id, expected, Project.delete)
+
+    def restore(self, caller: Caller, id: str, expected: Versions) -> Outcome[Inspected]:
+        return self._command(caller, id, expected, Project.restore)
+
+    def get(self, caller: Caller, id: str) -> Inspected:
+        if (project := PROJECTS.find(self._database, caller.uid, id)) is None:
+            raise no_project(id)
+        return Inspected(project, *self._resolver.status(project))
+
+    def selectable(
+        self, caller: Caller, status: str, q: str | None, window: Window
+    ) -> Page[ProjectRow]:
+        return projects.selectable(self._database, caller.uid, status, q, window)
+
+    def history(self, caller: Caller, q: str | None, window: Window) -> Page[history.Candidate]:
+        return history.candidates(self._database, caller.uid, q, window)
+
+    def _command(
+        self, caller: Caller, id: str, expected: Versions, decide: Callable[[Project], None]
+    ) -> Outcome[Inspected]:
+        with self._sessions.open(caller) as session:
+            project = _load(session, id, expected)
+            decide(project)
+            session.commit(project)
+            return self._answer(session, id)
+
+    def _answer(self, session: Session, id: str) -> Outcome[Inspected]:
+        project = session.rows.get(PROJECTS, id)
+        return session.outcome(Inspected(project, *self._resolver.status(project, session)))
+
+
+def _choose(session: Session, text: str) -> tuple[RelativePath, Fingerprint]:
+    """The directory to link, with its path as the disk spells it."""
+    path = RelativePath.parse_workdir(text)
+    with session.users.workspace(session.uid) as workspace, workspace.open(path) as directory:
+        return directory.path, Fingerprint(directory.fingerprint(), workspace.fingerprint())
+
+
+def _load(session: Session, id: str, expected: Versions) -> Project:
+    if session.rows.find(PROJECTS, id) is None:
+        raise no_project(id)
+    project = session.load(Project, id)
+    project.expect(expected)
+    return project
+
+
+def no_project(id: str) -> ProjectNotFound:
+    return ProjectNotFound(f"There is no project '{id}'. Check the id in the project list.")

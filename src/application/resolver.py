@@ -1,0 +1,131 @@
+"""The one way from a conversation or a project to its directory.
+
+A directory that was deleted, renamed or replaced is reported. It is never made again, and no
+other is used in its place.
+"""
+
+from contextlib import nullcontext, suppress
+from typing import NamedTuple
+
+from ..domain.errors import (
+    ConversationNotFound,
+    Deleted,
+    InvalidPath,
+    PathNotFound,
+    PermissionDenied,
+    WorkdirUnavailable,
+)
+from ..domain.paths import RelativePath
+from ..domain.project import DirectoryMode
+from ..materializer import workdirs
+from ..materializer.directory import Directory
+from ..projections import conversations
+from ..projections.conversations import Binding
+from ..projections.projects import PROJECTS, ProjectRow
+from ..store import fingerprints
+from ..store.fingerprints import Fingerprint
+from .moves import settle
+from .session import Session, Sessions, system
+
+
+class Workdir(NamedTuple):
+    directory: Directory
+    """Open, and the caller's to close. Its path is relative to the workspace."""
+    directory_mode: str
+
+
+class Resolver:
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions = sessions
+        self._database, self._users = sessions.database, sessions.users
+
+    def conversation(
+        self, uid: str, id: str, session: Session | None = None
+    ) -> tuple[Binding, Workdir]:
+        binding = conversations.binding(self._database, uid, id)
+        if binding is None:
+            raise no_conversation(id)
+        if binding.status == "deleted":
+            raise Deleted(f"Conversation {id}, or its project, is deleted. Restore it first.")
+        return binding, self._open(uid, binding.project_id, binding, session)
+
+    def project(self, project: ProjectRow, session: Session | None = None) -> Workdir:
+        return self._open(project.uid, project.id, project, session)
+
+    def status(self, project: ProjectRow, session: Session | None = None) -> tuple[str, str | None]:
+        """`available`, `missing` or `replaced`, and where it may have gone."""
+        try:
+            self.project(project, session).directory.close()
+        except WorkdirUnavailable as error:
+            suggestion = error.facts.get("suggested_path")
+            return str(error.facts["workdir_status"]), None if suggestion is None else str(
+                suggestion
+            )
+        return "available", None
+
+    def retake_fingerprints(self, session: Session) -> None:
+        """After a copy to another disk every directory is new, and none of them was replaced."""
+        with self._users.workspace(session.uid) as workspace:
+            root, writes = workspace.fingerprint(), []
+            outdated = fingerprints.under_another_root(self._database, session.uid, root)
+            for project_id, directory in outdated.items():
+                path = RelativePath.stored(session.rows.get(PROJECTS, project_id).workdir_path)
+                with suppress(PermissionDenied):
+                    taken = Fingerprint(workdirs.fingerprint_at(workspace, path) or directory, root)
+                    writes.append(fingerprints.save(session.uid, project_id, taken))
+        session.commit(also=writes)
+
+    def _open(
+        self, uid: str, project_id: str, place: Binding | ProjectRow, session: Session | None
+    ) -> Workdir:
+        found = self._look(uid, project_id, place)
+        if isinstance(found, Workdir):
+            return found
+        # A create or a move may be under way, or cut short. Let it finish, then look again.
+        with nullcontext(session) if session else self._sessions.open(system(uid)) as session:
+            settle(session)
+            self.retake_fingerprints(session)
+            project = session.rows.get(PROJECTS, project_id)
+            found = self._look(uid, project_id, project)
+            if isinstance(found, Workdir):
+                return found
+            raise self._unavailable(project, found)
+
+    def _look(self, uid: str, project_id: str, place: Binding | ProjectRow) -> Workdir | str:
+        """The directory, or else why not: `missing` or `replaced`."""
+        linked = place.directory_mode == DirectoryMode.LINKED
+        known = fingerprints.of_project(self._database, uid, project_id) if linked else None
+        with self._users.workspace(uid) as workspace:
+            try:
+                directory = workspace.open(RelativePath.stored(place.workdir_path), exact=True)
+            except (PathNotFound, PermissionDenied):
+                return "missing"
+            except InvalidPath:
+                return "replaced" if linked else "missing"
+        if linked and not (known and known.directory == directory.fingerprint()):
+            directory.close()
+            return "replaced"
+        return Workdir(directory, place.directory_mode)
+
+    def _unavailable(self, project: ProjectRow, status: str) -> WorkdirUnavailable:
+        renamed = None
+        if known := fingerprints.of_project(self._database, project.uid, project.id):
+            with self._users.workspace(project.uid) as workspace:
+                path = RelativePath.stored(project.workdir_path)
+                renamed = workdirs.renamed_to(workspace, path, known.directory)
+        if renamed:
+            what = f"was renamed to '{renamed}'"
+        else:
+            what = "was replaced" if status == "replaced" else "is missing or cannot be opened"
+        return WorkdirUnavailable(
+            f"The directory '{project.workdir_path}' {what}. "
+            f"Relink the project with POST /v1/projects/{project.id}/relink.",
+            project_id=project.id,
+            workdir_path=project.workdir_path,
+            workdir_status=status,
+            suggested_path=str(renamed) if renamed else None,
+        )
+
+
+def no_conversation(id: str) -> ConversationNotFound:
+    return ConversationNotFound(f"There is no conversation '{id}'. Check the id.")

@@ -1,0 +1,105 @@
+"""One user's turn to write: decide under their lock, commit, then materialize."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Generic, TypeVar, cast
+
+from ..domain.events import Aggregate, Event
+from ..domain.identity import Caller, Interface, Role
+from ..materializer.lock import Lock
+from ..projections.catalog import VIEWS, Projection
+from ..projections.view import Rows
+from ..store import log, repository
+from ..store.database import Database, Write
+from ..store.records import timestamp
+from .materializing import Materializer
+from .users import Users
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Outcome(Generic[T]):
+    resource: T
+    position: int | None
+    """Of the last event that the command recorded, if it recorded any."""
+
+
+class Sessions:
+    def __init__(self, database: Database, users: Users, clock: Callable[[], datetime]) -> None:
+        self.database, self.users, self.clock = database, users, clock
+        self.projection = Projection(VIEWS)
+        self.materializer = Materializer(database, users)
+
+    @contextmanager
+    def open(self, caller: Caller, *, wait: bool = True) -> Iterator["Session"]:
+        caller.require_writer()
+        with self.users.lock(caller.uid, wait=wait) as lock:
+            yield Session(self, caller, lock)
+
+
+def system(uid: str) -> Caller:
+    """Workstead itself, finishing or mending something for a user."""
+    return Caller(Role.SERVICE, uid, "workstead", None, Interface.SYSTEM)
+
+
+class Session:
+    """Nobody else changes this user meanwhile, so what a command reads holds until it commits."""
+
+    def __init__(self, sessions: Sessions, caller: Caller, lock: Lock) -> None:
+        self._sessions, self._lock = sessions, lock
+        self.database, self.users = sessions.database, sessions.users
+        self.caller, self.uid = caller, caller.uid
+        self.rows = Rows(self.database, self.uid)
+        self.position: int | None = None
+
+    @cached_property
+    def now(self) -> datetime:
+        return self._sessions.clock()
+
+    def load(self, kind: type[repository.A], id: str) -> repository.A:
+        return repository.load(self.database, kind, self.uid, id)
+
+    def commit(
+        self, *aggregates: Aggregate, also: Sequence[Write] = (), caller: Caller | None = None
+    ) -> None:
+        """Store the aggregates' new events, their effect on the views, and `also`, as one."""
+        writes = list(also)
+        events: list[Event] = []
+        for aggregate in aggregates:
+            writes += repository.snapshot_if_due(self.uid, aggregate)
+            events += cast(list[Event], aggregate.collect_events())
+        if not events:
+            if writes:
+                self.database.write(*writes)
+            return
+        appended = self._record(caller or self.caller, events, writes)
+        if caller is None:
+            self.position = appended.records[-1].position
+        self._sessions.materializer.after_commit(self.rows, self._lock, events, appended)
+
+    def catch_up(self) -> None:
+        """Finish on disk what a crash or a failure left undone."""
+        self._sessions.materializer.catch_up(self.rows, self._lock)
+
+    def outcome(self, resource: T) -> Outcome[T]:
+        return Outcome(resource, self.position)
+
+    def _record(self, caller: Caller, events: list[Event], writes: list[Write]) -> log.Appended:
+        now = timestamp(self.now)
+        try:
+            with self.database.transaction(exclusive=True) as tx:
+                appended = log.append(tx, caller, events, now)
+                self.rows.reader = tx
+                for event, record in zip(events, appended.records, strict=True):
+                    self._sessions.projection.apply(self.rows, event, record)
+                tx.apply([*appended.writes, *self.rows.take_writes(), *writes])
+                return appended
+        except BaseException:
+            self.rows.forget()
+            raise
+        finally:
+            self.rows.reader = self.database

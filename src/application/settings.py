@@ -1,0 +1,36 @@
+"""What an operator can set. Each field is the variable `WORKSTEAD_<NAME>`."""
+
+from pathlib import Path
+from typing import Self
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_data_path
+from pydantic import ByteSize, Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from ..domain.errors import Misconfigured
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="WORKSTEAD_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("workstead"))
+    database_url: str | None = Field(None, repr=False)
+    timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
+    max_upload_bytes: ByteSize = ByteSize(1024**3)
+
+    @field_validator("database_url")
+    @classmethod
+    def _is_postgresql(cls, url: str | None) -> str | None:
+        if url and not url.startswith(("postgresql://", "postgres://")):
+            raise ValueError("must start with postgresql://, or be left unset for SQLite")
+        return url
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            fault = error.errors()[0]
+            reason = fault["msg"].removeprefix("Value error, ")
+            raise Misconfigured(f"WORKSTEAD_{str(fault['loc'][0]).upper()}: {reason}.") from None

@@ -1,0 +1,58 @@
+"""Users. One exists, with a workspace and a hash chain, from the first time that it is used."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..domain.identity import checked_uid
+from ..domain.paths import ROOT
+from ..materializer.directory import Directory, explain, explained
+from ..materializer.home import Home
+from ..materializer.lock import Lock
+from ..store import log
+from ..store.database import Database
+
+
+class User(NamedTuple):
+    uid: str
+    workspace: Path
+    knowledge: Path
+
+
+class Users:
+    def __init__(self, database: Database, home: Home) -> None:
+        self._database = database
+        self.home = home
+
+    def show(self, uid: str) -> User:
+        self._admit(checked_uid(uid))
+        return self._describe(uid)
+
+    def all(self) -> list[User]:
+        return [self._describe(uid) for uid in log.users(self._database)]
+
+    def workspace(self, uid: str, *, create: bool = True) -> Directory:
+        location = self.home.of(uid).workspace
+        try:
+            return Directory.at(location)
+        except OSError as error:
+            if not (create and isinstance(error, FileNotFoundError)):
+                raise explain(error, ROOT) from error
+        self._admit(uid)
+        with explained(ROOT):
+            return Directory.at(location)
+
+    def lock(self, uid: str, *, wait: bool = True) -> Lock:
+        """One holder at a time: a user's hash chain puts their writes in a line anyway."""
+        while True:
+            try:
+                return Lock(self.home.of(uid).lock, wait=wait)
+            except FileNotFoundError:
+                self._admit(uid)
+
+    def _admit(self, uid: str) -> None:
+        self._database.write(log.open_chain(uid))
+        self.home.of(uid).create()
+
+    def _describe(self, uid: str) -> User:
+        places = self.home.of(uid)
+        return User(uid, places.workspace, places.knowledge)

@@ -1,0 +1,158 @@
+"""What users do with files: in their whole workspace, or in one conversation's directory."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from io import FileIO
+from typing import NamedTuple
+
+from ..domain.errors import InvalidPath, PathExists, TooLarge, WorkdirInUse
+from ..domain.identity import Caller, Role
+from ..domain.paging import Page, Window
+from ..domain.paths import PROJECTS, ROOT, RelativePath
+from ..domain.project import SelectionStatus
+from ..materializer import entries, files, tree
+from ..materializer.directory import Directory
+from ..materializer.tree import Entry, Kind
+from ..projections import conversations, projects, visibility
+from . import moves
+from .resolver import Resolver
+from .session import Outcome, Session, Sessions
+
+
+class Scope(NamedTuple):
+    caller: Caller
+    conversation_id: str | None = None
+
+
+class VisibleRoot(NamedTuple):
+    workdir_path: str
+    project_ids: list[str]
+
+
+class Workspace:
+    def __init__(self, sessions: Sessions, resolver: Resolver, max_upload_bytes: int) -> None:
+        self._sessions, self._resolver = sessions, resolver
+        self._database, self._users = sessions.database, sessions.users
+        self._max_upload_bytes = max_upload_bytes
+
+    def tree(
+        self,
+        scope: Scope,
+        path: str,
+        window: Window,
+        *,
+        recursive: bool,
+        kind: Kind | None,
+        include_unbound: bool,
+    ) -> Page[Entry]:
+        rule = None
+        if scope.conversation_id is None and not include_unbound:
+            rule = tree.Visibility(partial(visibility.roots, self._database, scope.caller.uid))
+        with self._root(scope) as (root, _), root.open(RelativePath.parse(path)) as top:
+            return tree.page(top, window, recursive=recursive, kind=kind, visibility=rule)
+
+    def visible_roots(self, caller: Caller, window: Window) -> Page[VisibleRoot]:
+        [after] = window.after(str) or [""]
+        roots = visibility.roots(self._database, caller.uid).items()
+        later = [VisibleRoot(*root) for root in roots if root[0] > after]
+        return window.page(later, lambda root: [root.workdir_path])
+
+    def make_directory(self, scope: Scope, text: str) -> tuple[Entry, bool]:
+        """The directory, and whether it is new."""
+        scope.caller.require_writer()
+        with self._root(scope) as (root, _):
+            if not (path := RelativePath.parse(text)):
+                raise InvalidPath("The root exists already. Give a path inside it.")
+            nearest, missing = root.open_existing_part(path.parent)
+            with nearest:
+                status = None if missing else nearest.status(nearest.spelling(path.name))
+                if status and (kind := tree.describe(path, status).kind) != "directory":
+                    raise PathExists(f"'{path}' exists as a {kind}. Choose another name.")
+                with nearest.make(missing / path.name) as made:
+                    return tree.describe(made.path, os.fstat(made.fd)), status is None
+
+    def open_file(self, scope: Scope, path: str) -> FileIO:
+        scope.caller.require_content_reader()
+        with self._root(scope) as (root, _):
+            return files.open_file(root, RelativePath.parse(path))
+
+    def begin_upload(self, scope: Scope, text: str, *, overwrite: bool) -> files.Upload:
+        scope.caller.require_writer()
+        with self._root(scope) as (root, base):
+            path = RelativePath.parse(text)
+            _keep_projects_free((base / path).within_limits())
+            return files.Upload(
+                root, path, overwrite, self._users.home.of(scope.caller.uid).staging
+            )
+
+    def require_uploadable(self, size: int) -> None:
+        if size > self._max_upload_bytes:
+            raise TooLarge(
+                f"The file is larger than the limit of {self._max_upload_bytes:,} bytes. "
+                "An operator can raise WORKSTEAD_MAX_UPLOAD_BYTES."
+            )
+
+    def move(self, scope: Scope, source: str, target: str) -> Outcome[Entry]:
+        with (
+            self._settled(scope) as (session, root, base),
+            entries.locate(root, RelativePath.parse(source)) as moving,
+            self._users.workspace(session.uid) as workspace,
+        ):
+            destination = entries.vacancy(root, RelativePath.parse(target))
+            if destination.is_at_or_under(moving.path):
+                raise InvalidPath(f"'{moving.path}' cannot be moved into itself.")
+            if not moving.is_directory:
+                _keep_projects_free(base / destination)
+            with entries.locate(workspace, base / moving.path) as entry:
+                moves.move(session, workspace, entry, (base / destination).within_limits())
+            return session.outcome(tree.describe(destination, moving.status))
+
+    def delete(self, scope: Scope, path: str, *, recursive: bool) -> None:
+        with (
+            self._settled(scope) as (session, root, base),
+            entries.locate(root, RelativePath.parse(path)) as entry,
+        ):
+            if entry.is_directory:
+                self._require_unused(session.uid, base / entry.path)
+            entries.remove(entry, recursive=recursive)
+
+    def _require_unused(self, uid: str, path: RelativePath) -> None:
+        for project in projects.at_or_under(self._database, uid, path):
+            if project.status == "active" and (
+                project.selection_status == SelectionStatus.SELECTABLE
+                or conversations.any_undeleted(self._database, uid, project.id)
+            ):
+                raise WorkdirInUse(
+                    f"Project {project.id} works in '{project.workdir_path}'. "
+                    "Delete or relink it first, or for an implicit one delete its conversation.",
+                    project_id=project.id,
+                    workdir_path=project.workdir_path,
+                )
+
+    @contextmanager
+    def _root(
+        self, scope: Scope, session: Session | None = None
+    ) -> Iterator[tuple[Directory, RelativePath]]:
+        """The directory that the scope's paths start from, and its own path in the workspace."""
+        caller, conversation_id = scope
+        if conversation_id is None:
+            root = self._users.workspace(caller.uid, create=caller.role is not Role.AUDITOR)
+        else:
+            _, (root, _) = self._resolver.conversation(caller.uid, conversation_id, session)
+        with root:
+            base, root.path = root.path, ROOT
+            yield root, base
+
+    @contextmanager
+    def _settled(self, scope: Scope) -> Iterator[tuple[Session, Directory, RelativePath]]:
+        with self._sessions.open(scope.caller) as session:
+            moves.settle(session)
+            with self._root(scope, session) as (root, base):
+                yield session, root, base
+
+
+def _keep_projects_free(path: RelativePath) -> None:
+    if path == (PROJECTS,):
+        raise InvalidPath(f"'{PROJECTS}' is kept for conversations' directories. Use another name.")

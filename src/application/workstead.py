@@ -1,0 +1,67 @@
+"""The one place that wires the parts."""
+
+import os
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Self
+
+from ..domain.errors import StorageUnavailable
+from ..materializer.home import Home
+from ..projections import catalog
+from ..store import log, schema
+from ..store.database import Database
+from ..store.sqlite import SqliteDatabase
+from .access import Access
+from .conversations import Conversations
+from .follower import Follower
+from .projects import Projects
+from .resolver import Resolver
+from .session import Sessions
+from .settings import Settings
+from .users import Users
+from .workspace import Workspace
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Workstead:
+    def __init__(self, settings: Settings, clock: Callable[[], datetime] = _now) -> None:
+        self.settings = settings
+        self.home = Home(settings.home)
+        self.database = _connect(settings, self.home)
+        try:
+            schema.migrate(self.database)
+            catalog.install(self.database)
+        except BaseException:
+            self.database.close()
+            raise
+        self.users = Users(self.database, self.home)
+        self.access = Access(self.database, self.users, clock)
+        self.sessions = Sessions(self.database, self.users, clock)
+        resolver = Resolver(self.sessions)
+        self.projects = Projects(self.sessions, resolver)
+        self.conversations = Conversations(self.sessions, resolver, settings.timezone)
+        self.workspace = Workspace(self.sessions, resolver, settings.max_upload_bytes)
+        self.follower = Follower(self.sessions, resolver)
+
+    def require_ready(self) -> None:
+        log.head(self.database)
+        if not os.access(self.home.users, os.W_OK | os.X_OK):
+            raise StorageUnavailable("The home is missing or read-only. Check the volume.")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+
+def _connect(settings: Settings, home: Home) -> Database:
+    if settings.database_url is None:
+        return SqliteDatabase(home.database)
+    # Imported here, so that a start on SQLite does not pay for psycopg.
+    from ..store.postgres import PostgresDatabase
+
+    return PostgresDatabase(settings.database_url)
