@@ -1,0 +1,62 @@
+"""The ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from importlib.metadata import version
+from typing import Any
+
+from anyio.to_thread import current_default_thread_limiter
+from fastapi import FastAPI
+
+from ..application.follower import in_background
+from ..application.settings import Settings
+from ..application.workstead import Workstead
+from . import conversations, health, openapi, problems, projects, tokens, workspace
+
+THREADS = 256
+
+
+class App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        return self.openapi_schema or openapi.complete(super().openapi())
+
+
+def create_app(workstead: Workstead | None = None) -> FastAPI:
+    """Without a Workstead, it opens its own from the environment, as each worker does."""
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        # Requests that wait for one user's lock must leave threads for everyone else.
+        current_default_thread_limiter().total_tokens = THREADS
+        with (
+            nullcontext(workstead)
+            if workstead
+            else Workstead(Settings.from_environment()) as opened,
+            in_background(opened.follower.step, first=opened.follower.tidy),
+        ):
+            app.state.workstead = opened
+            yield
+
+    app = App(
+        title="Workstead",
+        version=version("workstead"),
+        summary="Projects, conversations and workspaces for AI agent platforms.",
+        license_info={"name": "Apache-2.0", "identifier": "Apache-2.0"},
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        separate_input_output_schemas=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.workstead = workstead
+    problems.install(app)
+    for router in (
+        conversations.router,
+        workspace.confined_router,
+        projects.router,
+        workspace.router,
+        tokens.router,
+        health.router,
+    ):
+        app.include_router(router)
+    return app

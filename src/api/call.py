@@ -1,0 +1,122 @@
+"""What every route under /v1 goes through first: authentication, then the limits on its input."""
+
+import asyncio
+import json
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+from urllib.parse import parse_qsl, unquote_to_bytes
+
+from fastapi import Request, Response
+from fastapi.dependencies.utils import get_flat_params
+from fastapi.params import Query
+from fastapi.routing import APIRoute
+from starlette.types import Scope
+
+from ..application.workstead import Workstead
+from ..domain.errors import InvalidRequest, TooLarge, Unauthenticated
+from ..domain.identity import Caller, Interface
+
+MAX_JSON_BYTES = 1024 * 1024
+
+# Threads of its own, so that writers waiting for a lock cannot hold up everybody's sign-in.
+_AUTHENTICATORS = ThreadPoolExecutor(8, "authenticate")
+
+
+class Call(Request):
+    """An authenticated request."""
+
+    workstead: Workstead
+    caller: Caller
+    _document: Any
+
+    async def json(self) -> Any:
+        return self._document
+
+    async def read_json(self) -> None:
+        """Whatever the Content-Type says, since `curl -d` calls JSON a form."""
+        _require_small(self.declared_size)
+        body = bytearray()
+        async for chunk in self.stream():
+            body += chunk
+            _require_small(len(body))
+        self._body = bytes(body.strip() and body)
+        try:
+            self._document = json.loads(self._body or "null")
+        except RecursionError:
+            raise InvalidRequest("The body is nested too deeply. The limit is 32 levels.") from None
+        except ValueError as error:
+            raise InvalidRequest(f"The body is not valid JSON in UTF-8: {error}.") from None
+
+    @property
+    def declared_size(self) -> int:
+        return int(self.headers.get("content-length", 0))
+
+
+class Route(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+        parameters = get_flat_params(self.dependant)
+        known = {field.alias for field in parameters if isinstance(field.field_info, Query)}
+        takes_json = self.body_field is not None
+
+        async def admit(request: Request) -> Response:
+            if takes_json:
+                _declare_json(request.scope)
+            call = Call(request.scope, request.receive)
+            call.workstead = request.app.state.workstead
+            call.caller = await authenticate(call.workstead, call, Interface.REST)
+            if query := request.scope["query_string"]:
+                _check_query(query, known)
+            if takes_json:
+                await call.read_json()
+            return await handle(call)
+
+        return admit
+
+
+async def authenticate(workstead: Workstead, request: Request, interface: Interface) -> Caller:
+    scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not (secret := secret.strip()):
+        raise Unauthenticated("Send a token in the header `Authorization: Bearer <token>`.")
+    arguments = secret, _on_behalf_of(request), interface
+    if workstead.database.dialect == "sqlite":
+        # One indexed read that waits for no writer costs less than a change of thread.
+        return workstead.access.authenticate(*arguments)
+    loop = asyncio.get_running_loop()
+    return await loop.run_in_executor(_AUTHENTICATORS, workstead.access.authenticate, *arguments)
+
+
+def _on_behalf_of(request: Request) -> str | None:
+    match request.headers.getlist("x-on-behalf-of"):
+        case []:
+            return None
+        case [header]:
+            # What is not UTF-8 becomes surrogates, which no uid may hold.
+            return unquote_to_bytes(header.encode("latin-1")).decode(errors="surrogateescape")
+    raise InvalidRequest("X-On-Behalf-Of is given more than once. Name one user.")
+
+
+def _declare_json(scope: Scope) -> None:
+    others = [header for header in scope["headers"] if header[0] != b"content-type"]
+    scope["headers"] = [*others, (b"content-type", b"application/json")]
+
+
+def _check_query(query: bytes, known: set[str]) -> None:
+    try:
+        pairs = parse_qsl(query.decode("ascii"), keep_blank_values=True, errors="strict")
+    except UnicodeError:
+        raise InvalidRequest("The query is not percent-encoded UTF-8. Encode it so.") from None
+    seen = set()
+    for name, _ in pairs:
+        if name not in known:
+            offered = ", ".join(sorted(known)) or "none"
+            raise InvalidRequest(f"'{name}' is not a parameter of this route. It takes: {offered}.")
+        if name in seen:
+            raise InvalidRequest(f"The parameter '{name}' is given more than once. Give it once.")
+        seen.add(name)
+
+
+def _require_small(size: int) -> None:
+    if size > MAX_JSON_BYTES:
+        raise TooLarge("A JSON body is limited to 1 MiB. Upload large content as a file.")

@@ -1,0 +1,144 @@
+"""/v1/conversations"""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from ..application.requests import ConversationChanges, StartConversation
+from ..application.session import Outcome
+from ..domain.conversation import ConversationStatus
+from ..domain.errors import (
+    ConversationNotFound,
+    Deleted,
+    ExternalIdExists,
+    NestingTooDeep,
+    PermissionDenied,
+    ProjectMismatch,
+    ProjectNotFound,
+    RequestIdReused,
+    StaleVersion,
+    TooLarge,
+    WorkdirUnavailable,
+)
+from ..domain.paging import Window
+from ..domain.text import Id, Label
+from ..projections.conversations import Filter, Joined
+from .call import Call, Route
+from .conventions import (
+    CHANGED,
+    POSITION,
+    READ,
+    Cursor,
+    IfMatch,
+    Limit,
+    PathId,
+    Search,
+    created,
+    recorded,
+    tagged,
+    versions,
+)
+from .problems import documented
+from .resources import Conversation, ConversationPage, Workdir
+
+router = APIRouter(prefix="/v1/conversations", tags=["conversations"], route_class=Route)
+
+RESOLVING = (ConversationNotFound, Deleted, WorkdirUnavailable)
+_CHANGING = (ConversationNotFound, Deleted, StaleVersion)
+_STARTING = (
+    *RESOLVING,
+    ProjectNotFound,
+    ProjectMismatch,
+    ExternalIdExists,
+    RequestIdReused,
+    NestingTooDeep,
+    PermissionDenied,
+    TooLarge,
+)
+
+
+def _answer(response: Response, outcome: Outcome[Joined]) -> Conversation:
+    return tagged(response, Conversation.of(recorded(response, outcome)))
+
+
+@router.post("", status_code=201, responses=created(Conversation) | documented(*_STARTING))
+def start_conversation(
+    call: Call, response: Response, body: StartConversation | None = None
+) -> Conversation:
+    """Start a conversation: in a project, under a parent, or else in a new directory."""
+    outcome = call.workstead.conversations.start(call.caller, body or StartConversation())
+    return _answer(response, outcome)
+
+
+@router.get("/{conversation_id}/workdir", responses=documented(*RESOLVING))
+def get_workdir(conversation_id: PathId, call: Call) -> Workdir:
+    """The directory that the conversation works in, checked against the disk."""
+    return Workdir.model_validate(
+        call.workstead.conversations.workdir(call.caller, conversation_id)
+    )
+
+
+@router.post(
+    "/{conversation_id}/resume", responses={200: {"headers": POSITION}} | documented(*RESOLVING)
+)
+def resume_conversation(conversation_id: PathId, call: Call, response: Response) -> Workdir:
+    """Call this for each run. It gives the workdir, and moves the conversation to the top."""
+    outcome = call.workstead.conversations.resume(call.caller, conversation_id)
+    return Workdir.model_validate(recorded(response, outcome))
+
+
+@router.get("", responses=documented())
+def list_conversations(
+    call: Call,
+    project_id: Id | None = None,
+    parent_id: Annotated[Id | None, Query(description="List this one's subagents.")] = None,
+    external_id: Annotated[Label | None, Query(description="Finds one of any kind.")] = None,
+    status: Annotated[ConversationStatus | None, Query(description="Default: active.")] = None,
+    internal: Annotated[bool, Query(description="List the internal ones instead.")] = False,
+    q: Search = None,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> ConversationPage:
+    """Top-level conversations: pinned first, then by last start or resume. `q` looks in titles."""
+    wanted = Filter(project_id, parent_id, external_id, status and status.value, internal, q)
+    page = call.workstead.conversations.recent(call.caller, wanted, Window(limit, cursor))
+    items = [Conversation.of(item) for item in page.items]
+    return ConversationPage(items=items, next_cursor=page.next_cursor)
+
+
+@router.get("/{conversation_id}", responses=READ | documented(ConversationNotFound))
+def get_conversation(conversation_id: PathId, call: Call, response: Response) -> Conversation:
+    """Any of the user's conversations, deleted ones too."""
+    found = call.workstead.conversations.get(call.caller, conversation_id)
+    return tagged(response, Conversation.of(found))
+
+
+@router.patch("/{conversation_id}", responses=CHANGED | documented(*_CHANGING, TooLarge))
+def update_conversation(
+    conversation_id: PathId,
+    body: ConversationChanges,
+    call: Call,
+    response: Response,
+    if_match: IfMatch = None,
+) -> Conversation:
+    """Retitle, describe, pin or archive a conversation. Its project never changes."""
+    conversations, expected = call.workstead.conversations, versions(if_match)
+    return _answer(response, conversations.change(call.caller, conversation_id, body, expected))
+
+
+@router.delete("/{conversation_id}", responses=CHANGED | documented(*_CHANGING))
+def delete_conversation(
+    conversation_id: PathId, call: Call, response: Response, if_match: IfMatch = None
+) -> Conversation:
+    """Hide a conversation with its subagents. No file is touched."""
+    outcome = call.workstead.conversations.delete(call.caller, conversation_id, versions(if_match))
+    return _answer(response, outcome)
+
+
+@router.post("/{conversation_id}/restore", responses=CHANGED | documented(*_CHANGING))
+def restore_conversation(
+    conversation_id: PathId, call: Call, response: Response, if_match: IfMatch = None
+) -> Conversation:
+    """Bring back a deleted conversation, with the subagents that were deleted with it."""
+    outcome = call.workstead.conversations.restore(call.caller, conversation_id, versions(if_match))
+    return _answer(response, outcome)

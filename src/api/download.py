@@ -1,0 +1,84 @@
+"""A file as an answer, from the descriptor that was checked rather than from a path.
+
+Starlette's FileResponse opens a path, and overruns its Content-Length if the file grows.
+"""
+
+import mimetypes
+import os
+import re
+from collections.abc import Iterator
+from email.utils import formatdate
+from io import FileIO
+from urllib.parse import quote
+
+from fastapi import Request
+from fastapi.responses import StreamingResponse
+from starlette.types import Receive, Scope, Send
+
+from ..domain.errors import RangeNotSatisfiable
+
+CHUNK_BYTES = 512 * 1024
+
+_RANGE = re.compile(r"bytes=\s*([0-9]{0,20})-([0-9]{0,20})\s*", re.IGNORECASE)
+
+
+class Download(StreamingResponse):
+    """It takes the open file over, and closes it."""
+
+    def __init__(self, request: Request, file: FileIO, name: str) -> None:
+        self._file = file
+        status = os.fstat(file.fileno())
+        size = status.st_size
+        headers = {
+            "Accept-Ranges": "bytes",
+            "ETag": f'"{status.st_ino:x}-{status.st_mtime_ns:x}-{size:x}"',
+            "Last-Modified": formatdate(min(max(status.st_mtime, 0), 2**33), usegmt=True),
+            "Content-Type": _media_type(name),
+            "Content-Disposition": _attachment(name),
+            "Content-Security-Policy": "sandbox",
+            "X-Content-Type-Options": "nosniff",
+            "Cache-Control": "private, no-cache",
+        }
+        part = None
+        if request.headers.get("if-range") in (None, headers["ETag"], headers["Last-Modified"]):
+            part = _wanted(request.headers.get("range", ""), size)
+        if part is not None:
+            if not part:
+                file.close()
+                raise RangeNotSatisfiable(
+                    f"The file has {size:,} bytes. Ask within them.", size=size
+                )
+            headers["Content-Range"] = f"bytes {part.start}-{part.stop - 1}/{size}"
+        span = part or range(size)
+        headers["Content-Length"] = str(len(span))
+        super().__init__(self._chunks(span), 206 if part else 200, headers)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with self._file:
+            await super().__call__(scope, receive, send)
+
+    def _chunks(self, span: range) -> Iterator[bytes]:
+        for offset in span[::CHUNK_BYTES]:
+            yield os.pread(self._file.fileno(), min(CHUNK_BYTES, span.stop - offset), offset)
+
+
+def _wanted(header: str, size: int) -> range | None:
+    """None means the whole file: RFC 9110 lets a server ignore several ranges, or a bad one."""
+    match (found := _RANGE.fullmatch(header)) and found.groups():
+        case ("", last) if last:
+            return range(max(size - int(last), 0), size)
+        case (first, "") if first:
+            return range(int(first), size)
+        case (first, last) if first and int(first) <= int(last):
+            return range(int(first), min(int(last) + 1, size))
+    return None
+
+
+def _media_type(name: str) -> str:
+    media_type, compression = mimetypes.guess_type(f"/{name}")
+    return media_type if media_type and not compression else "application/octet-stream"
+
+
+def _attachment(name: str) -> str:
+    plain = re.sub(r"[^A-Za-z0-9 ._()+-]", "_", name)
+    return f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name, safe='')}"

@@ -1,0 +1,29 @@
+"""The parts of the OpenAPI spec that no route's signature shows."""
+
+from typing import Any
+
+from .problems import Problem
+
+_ON_BEHALF_OF = {
+    "name": "X-On-Behalf-Of",
+    "in": "header",
+    "description": "For a service or auditor: the user's uid, as percent-encoded UTF-8.",
+    "schema": {"type": "string"},
+}
+
+
+def complete(spec: dict[str, Any]) -> dict[str, Any]:
+    components = spec["components"]
+    components["schemas"]["Problem"] = Problem.model_json_schema(mode="serialization")
+    components["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+    for path, operations in spec["paths"].items():
+        if path.startswith("/v1/"):
+            for operation in operations.values():
+                operation["security"] = [{"bearer": []}]
+                operation.setdefault("parameters", []).append(_ON_BEHALF_OF)
+    # A generated client would send these defaults, and so reset what its user left out.
+    for name, schema in components["schemas"].items():
+        if name.endswith("Changes"):
+            for field in schema["properties"].values():
+                field.pop("default", None)
+    return spec

@@ -1,0 +1,72 @@
+"""/v1/me and /v1/tokens"""
+
+from datetime import timedelta
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel, Field
+
+from ..application.requests import Request, example
+from ..domain.errors import TokenNotFound, TooLarge
+from ..domain.identity import Role
+from .call import Call, Route
+from .conventions import PathId
+from .problems import documented
+from .resources import Time
+
+router = APIRouter(prefix="/v1", tags=["tokens"], route_class=Route)
+
+_EXPIRY = "2026-03-01T10:30:00.000000Z"
+
+
+class TokenRequest(Request):
+    model_config = example(role="agent", expires_in=3600)
+
+    role: Literal["user", "agent"] = "user"
+    expires_in: int = Field(3600, ge=1, le=366 * 86400, description="Seconds, up to a year.")
+
+
+class IssuedToken(BaseModel):
+    model_config = example(id="9c1e5b7d4e8f3f2a", token="wst_…", expires_at=_EXPIRY)
+
+    id: str
+    token: str = Field(description="Shown only here.")
+    expires_at: Time | None
+
+
+class Identity(BaseModel):
+    model_config = example(uid="ann", role="user", token_id="9c1e5b7d4e8f3f2a", expires_at=_EXPIRY)
+
+    uid: str | None = Field(description="Null for a service or auditor that names no user.")
+    role: Role
+    token_id: str | None
+    expires_at: Time | None
+
+
+@router.get("/me", responses=documented())
+def get_identity(call: Call) -> Identity:
+    """Who the token is, and whom it acts for."""
+    caller = call.caller
+    token = call.workstead.access.find(caller.credential)
+    return Identity(
+        uid=caller.acting_for,
+        role=caller.role,
+        token_id=caller.credential,
+        expires_at=token.expires_at if token else None,
+    )
+
+
+@router.post("/tokens", status_code=201, responses=documented(TooLarge))
+def issue_token(call: Call, response: Response, body: TokenRequest | None = None) -> IssuedToken:
+    """For a service: make a token for its user's browser or sandbox."""
+    body = body or TokenRequest()
+    lifetime = timedelta(seconds=body.expires_in)
+    token, secret = call.workstead.access.delegate(call.caller, Role(body.role), lifetime)
+    response.headers["Cache-Control"] = "no-store"
+    return IssuedToken(id=token.id, token=secret, expires_at=token.expires_at)
+
+
+@router.delete("/tokens/{token_id}", status_code=204, responses=documented(TokenNotFound))
+def revoke_token(token_id: PathId, call: Call) -> None:
+    """For a service: revoke a token that was issued here, at once."""
+    call.workstead.access.withdraw(call.caller, token_id)

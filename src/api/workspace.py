@@ -1,0 +1,194 @@
+"""The file routes. They serve /v1/workspace, and each conversation's directory."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Query, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import Field
+
+from ..application.requests import MakeDirectory, Move, example
+from ..application.workspace import Scope
+from ..domain.errors import (
+    DirectoryNotEmpty,
+    InvalidPath,
+    PathExists,
+    PathNotFound,
+    PermissionDenied,
+    RangeNotSatisfiable,
+    TooLarge,
+    WorkdirInUse,
+    WorksteadError,
+)
+from ..domain.paging import Window
+from ..domain.paths import RelativePath
+from ..materializer.tree import Kind
+from .call import Call, Route
+from .conventions import POSITION, Cursor, Limit, Listed, PathId, recorded
+from .conversations import RESOLVING
+from .download import CHUNK_BYTES, Download
+from .problems import documented
+from .resources import Resource
+
+Path = Annotated[str, Query(description="Relative to the root, which is the empty path or `/`.")]
+
+_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+
+
+class Entry(Resource):
+    model_config = example(
+        path="reports/q1.md",
+        name="q1.md",
+        kind="file",
+        size=512,
+        modified_at="2026-03-01T09:30:00Z",
+    )
+
+    path: str
+    name: str
+    kind: Kind
+    size: int | None = Field(description="In bytes, for a file.")
+    modified_at: datetime
+
+
+class EntryPage(Listed[Entry]):
+    pass
+
+
+class VisibleRoot(Resource):
+    model_config = example(
+        workdir_path="projects/app", project_ids=["3f2a9c1e-5b7d-4e8f-9a0b-1c2d3e4f5a6b"]
+    )
+
+    workdir_path: str
+    project_ids: list[str]
+
+
+class VisibleRootPage(Listed[VisibleRoot]):
+    pass
+
+
+def list_tree(
+    call: Call,
+    path: Path = "",
+    recursive: bool = False,
+    kind: Kind | None = None,
+    include_unbound: Annotated[bool, Query(description="Show all that is in `projects`.")] = False,
+    limit: Annotated[int, Query(ge=1, le=5000)] = 1000,
+    cursor: Cursor = None,
+) -> EntryPage:
+    """What a directory holds, depth first and in byte order. Links are listed, never followed."""
+    page = call.workstead.workspace.tree(
+        _scope(call),
+        path,
+        Window(limit, cursor),
+        recursive=recursive,
+        kind=kind,
+        include_unbound=include_unbound,
+    )
+    return EntryPage.model_validate(page, from_attributes=True)
+
+
+def list_visible_roots(call: Call, limit: Limit = 50, cursor: Cursor = None) -> VisibleRootPage:
+    """The workdirs that make something under `projects` visible in a tree."""
+    page = call.workstead.workspace.visible_roots(call.caller, Window(limit, cursor))
+    return VisibleRootPage.model_validate(page, from_attributes=True)
+
+
+def make_directory(body: MakeDirectory, call: Call, response: Response) -> Entry:
+    """Make a directory and its parents."""
+    return _made(response, *call.workstead.workspace.make_directory(_scope(call), body.path))
+
+
+async def upload_file(
+    call: Call, response: Response, path: Path = "", overwrite: bool = False
+) -> Entry:
+    """Store the body as a file, making its parents. It appears whole or not at all."""
+    workspace = call.workstead.workspace
+    upload = await run_in_threadpool(
+        workspace.begin_upload, _scope(call), path, overwrite=overwrite
+    )
+    try:
+        workspace.require_uploadable(call.declared_size)
+        size, pending = 0, bytearray()
+        async for chunk in call.stream():
+            workspace.require_uploadable(size := size + len(chunk))
+            pending += chunk
+            if len(pending) >= CHUNK_BYTES or not chunk:  # The stream ends with an empty chunk.
+                await run_in_threadpool(upload.write, pending)
+                pending = bytearray()
+        return _made(response, *await run_in_threadpool(upload.publish))
+    finally:
+        upload.close()
+
+
+def download_file(call: Call, path: Path = "") -> Download:
+    """A file's bytes, as an attachment. One `Range` is honoured."""
+    file = call.workstead.workspace.open_file(_scope(call), path)
+    return Download(call, file, RelativePath.parse(path).name)
+
+
+def move_entry(body: Move, call: Call, response: Response) -> Entry:
+    """Rename a file or directory, never overwriting, and relink the projects at or under it."""
+    outcome = call.workstead.workspace.move(_scope(call), body.source, body.target)
+    return Entry.model_validate(recorded(response, outcome))
+
+
+def delete_entry(call: Call, path: Path = "", recursive: bool = False) -> None:
+    """Delete a file, link or directory for good, unless a project works in it."""
+    call.workstead.workspace.delete(_scope(call), path, recursive=recursive)
+
+
+def _scope(call: Call) -> Scope:
+    return Scope(call.caller, call.scope.get("conversation_id"))
+
+
+async def _confine(conversation_id: PathId, call: Call) -> None:
+    call.scope["conversation_id"] = conversation_id
+
+
+def _made(response: Response, entry: object, is_new: bool) -> Entry:
+    response.status_code = 201 if is_new else 200
+    return Entry.model_validate(entry)
+
+
+def _add_file_routes(router: APIRouter, suffix: str, *of_scope: type[WorksteadError]) -> None:
+    def add(
+        route: str, endpoint: Any, *errors: type[WorksteadError], answers: Any = (), **options: Any
+    ) -> None:
+        method, path = route.split()
+        problems = documented(InvalidPath, PathNotFound, PermissionDenied, *errors, *of_scope)
+        router.add_api_route(
+            path,
+            endpoint,
+            methods=[method],
+            name=endpoint.__name__ + suffix,
+            responses=dict(answers) | problems,
+            **options,
+        )
+
+    making: dict[str, Any] = {
+        "status_code": 201,
+        "answers": {200: {"model": Entry, "description": "It existed before."}},
+    }
+    body = {"requestBody": {"content": _BYTES, "required": True}}
+    file = {200: {"content": _BYTES}, 206: {"content": _BYTES, "description": "The range."}}
+    add("GET /tree", list_tree)
+    add("POST /directory", make_directory, PathExists, TooLarge, **making)
+    add("PUT /file", upload_file, PathExists, TooLarge, openapi_extra=body, **making)
+    add("GET /file", download_file, RangeNotSatisfiable, answers=file, response_class=Response)
+    add("POST /move", move_entry, PathExists, TooLarge, answers={200: {"headers": POSITION}})
+    add("DELETE /entry", delete_entry, WorkdirInUse, DirectoryNotEmpty, status_code=204)
+
+
+router = APIRouter(prefix="/v1/workspace", tags=["workspace"], route_class=Route)
+router.add_api_route("/visibility", list_visible_roots, responses=documented())
+_add_file_routes(router, "")
+
+confined_router = APIRouter(
+    prefix="/v1/conversations/{conversation_id}/workspace",
+    tags=["conversation files"],
+    route_class=Route,
+    dependencies=[Depends(_confine)],
+)
+_add_file_routes(confined_router, "_in_workdir", *RESOLVING)
