@@ -1,0 +1,74 @@
+"""workstead serve"""
+
+import resource
+import socket
+from contextlib import suppress
+
+import click
+
+from ..application.access import FIRST_USER
+from ..application.settings import Settings
+from ..application.workstead import Workstead
+
+BACKLOG = 2048
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--workers", type=click.IntRange(1), default=1, show_default=True)
+def serve(host: str, port: int, workers: int) -> None:
+    """Serve the API. A first run prints a token."""
+    # Imported here, so that the other commands start without them.
+    import uvicorn
+    from uvicorn.supervisors import Multiprocess
+
+    with _listen(host, port) as listener:
+        _greet(listener)
+        _allow_many_files()
+        config = uvicorn.Config(
+            "workstead.api.app:create_app",
+            factory=True,
+            workers=workers,
+            backlog=BACKLOG,
+            lifespan="on",
+            log_level="warning",
+            server_header=False,
+            timeout_graceful_shutdown=30,
+        )
+        with suppress(KeyboardInterrupt):
+            if workers > 1:
+                Multiprocess(config, sockets=[listener]).run()
+            else:
+                uvicorn.Server(config).run(sockets=[listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except OSError as error:
+        raise click.ClickException(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+        ) from error
+
+
+def _greet(listener: socket.socket) -> None:
+    host, port = listener.getsockname()[:2]
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    with Workstead(Settings.from_environment()) as workstead:
+        lines = [f"  Home       {workstead.home.root}", f"  API docs   {url}/docs"]
+        if first := workstead.access.issue_first():
+            lines += [
+                f"  Workspace  {workstead.users.show(FIRST_USER).workspace}",
+                f"\nThe token of the user '{FIRST_USER}', shown only this once:\n",
+                f"  export TOKEN={first.secret}\n",
+            ]
+    click.echo("\n".join([f"Workstead is serving on {url}", *lines]))
+
+
+def _allow_many_files() -> None:
+    """A walk holds one descriptor for each level, and the usual soft limit is only 1,024."""
+    _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
