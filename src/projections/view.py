@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, fields
+from itertools import count
 from operator import attrgetter
 from typing import Any, Generic, TypeVar, cast
 
@@ -18,6 +19,7 @@ class ViewRow:
 
 
 R = TypeVar("R", bound=ViewRow)
+_RANKS = count()
 Projector = Callable[["Rows", Any, Record], None]
 
 
@@ -33,6 +35,8 @@ class View(Generic[R]):
     ) -> None:
         self.name, self.row, self.version, self.group = name, row, version, group
         self.table, self.indexes = table, indexes
+        self.rank = next(_RANKS)
+        """A view is defined after those that it refers to, and its rows are written after."""
         self.columns = tuple(field.name for field in fields(row))
         self.values: Callable[[R], Row] = attrgetter(*self.columns)
         self.select = f"SELECT {', '.join(self.columns)} FROM view_{name}"
@@ -108,9 +112,9 @@ class Rows:
 
     def take_writes(self) -> list[Write]:
         writes = []
-        for view, known in self._rows.items():
+        for view in sorted(self._rows, key=attrgetter("rank")):
             table, stored = self._prefix + view.name, self._stored[view]
-            for key, row in known.items():
+            for key, row in self._rows[view].items():
                 before, after = stored.pop(key, None), row and view.values(row)
                 if after:
                     stored[key] = after
