@@ -21,9 +21,18 @@ def complete(spec: dict[str, Any]) -> dict[str, Any]:
             for operation in operations.values():
                 operation["security"] = [{"bearer": []}]
                 operation.setdefault("parameters", []).append(_ON_BEHALF_OF)
+                _drop_null_body(operation)
     # A generated client would send these defaults, and so reset what its user left out.
     for name, schema in components["schemas"].items():
         if name.endswith("Changes"):
             for field in schema["properties"].values():
                 field.pop("default", None)
     return spec
+
+
+def _drop_null_body(operation: dict[str, Any]) -> None:
+    """An optional body is one to leave out. Typed as "or null", it breaks generated clients."""
+    for content in operation.get("requestBody", {}).get("content", {}).values():
+        match content["schema"]:
+            case {"anyOf": [schema, {"type": "null"}]}:
+                content["schema"] = schema
