@@ -1,0 +1,38 @@
+"""The README's walk-through, run as it is written."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d_[0-9a-f]{8}")
+
+
+def undated(lines):
+    return [DATED_NAME.sub("<dated>", line) for line in lines]
+
+
+def test_the_walk_through_prints_what_the_readme_shows(server, pytestconfig):
+    missing = [name for name in ("bash", "curl", "jq", "uv") if not shutil.which(name)]
+    if missing and not os.environ.get("CI"):
+        pytest.skip(f"The walk-through needs {' and '.join(missing)}.")
+    readme = (pytestconfig.rootpath / "README.md").read_text()
+    script = "".join(re.findall(r"^```bash\n(.*?)^```", readme, re.M | re.S))
+    shown = re.findall(r"^#> (.*)", script, re.M)
+    pasted = {"TOKEN": re.search(r"export TOKEN=(\S+)", server.stdout)[1], "URL": server.url}
+
+    result = subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", script],
+        cwd=pytestconfig.rootpath,
+        env=server.command.env | pasted | {"UV_NO_SYNC": "1", "no_proxy": "127.0.0.1"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert shown
+    assert undated(result.stdout.splitlines()) == undated(shown)
