@@ -48,8 +48,9 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family, backlog=BACKLOG)
     except OSError as error:
+        reason = str(error.strerror).partition(" (while")[0]  # The rest repeats the address.
         raise click.ClickException(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --host or --port."
+            f"Cannot listen on {host}:{port}: {reason}. Choose another --host or --port."
         ) from error
 
 
