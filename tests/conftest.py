@@ -4,15 +4,15 @@ import os
 
 import pytest
 from starlette.testclient import TestClient
-from workstead.api.app import create_app
-from workstead.application.settings import Settings
-from workstead.application.workstead import Workstead
-from workstead.domain.identity import Role
 
 from tests.support import postgres
 from tests.support.client import User
 from tests.support.clock import Clock
 from tests.support.server import Command, Server
+from workstead.api.app import create_app
+from workstead.application.settings import Settings
+from workstead.application.workstead import Workstead
+from workstead.domain.identity import Role
 
 NO_POSTGRES = f"Skipped PostgreSQL: {postgres.HOW_TO_GET_POSTGRES}."
 

@@ -47,12 +47,17 @@ class Versioned(BaseModel):
 V = TypeVar("V", bound=Versioned)
 
 
-def versions(if_match: str | None) -> Versions:
-    """The versions that If-Match allows. Proxies weaken ETags and people drop their quotes."""
-    if if_match is None or if_match.strip() == "*":
+def tags(if_match: str | None) -> frozenset[str] | None:
+    """What If-Match lists. Proxies weaken ETags, and people drop their quotes."""
+    if if_match is None:
         return None
-    tags = (re.fullmatch(r'(?:W/)?"?([0-9]{1,18})"?', tag.strip()) for tag in if_match.split(","))
-    return frozenset(int(tag[1]) for tag in tags if tag)
+    return frozenset(tag.strip().removeprefix("W/").strip('"') for tag in if_match.split(","))
+
+
+def versions(if_match: str | None) -> Versions:
+    if (listed := tags(if_match)) is None or "*" in listed:
+        return None
+    return frozenset(int(tag) for tag in listed if re.fullmatch("[0-9]{1,18}", tag))
 
 
 def tagged(response: Response, resource: V) -> V:

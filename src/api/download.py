@@ -16,6 +16,7 @@ from fastapi.responses import StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from ..domain.errors import RangeNotSatisfiable
+from ..materializer.files import etag
 
 CHUNK_BYTES = 512 * 1024
 
@@ -31,7 +32,7 @@ class Download(StreamingResponse):
         size = status.st_size
         headers = {
             "Accept-Ranges": "bytes",
-            "ETag": f'"{status.st_ino:x}-{status.st_mtime_ns:x}-{size:x}"',
+            "ETag": f'"{etag(status)}"',
             "Last-Modified": formatdate(min(max(status.st_mtime, 0), 2**33), usegmt=True),
             "Content-Type": _media_type(name),
             "Content-Disposition": _attachment(name),

@@ -60,6 +60,7 @@ def documented(*kinds: type[WorksteadError]) -> dict[int | str, dict[str, Any]]:
         errors.InvalidRequest,
         errors.DatabaseUnavailable,
         errors.StorageUnavailable,
+        errors.Busy,
     )
     by_status = defaultdict(list)
     for kind in dict.fromkeys((*kinds, *anywhere)):

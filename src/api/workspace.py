@@ -12,10 +12,12 @@ from ..application.workspace import Scope
 from ..domain.errors import (
     DirectoryNotEmpty,
     InvalidPath,
+    InvalidRequest,
     PathExists,
     PathNotFound,
     PermissionDenied,
     RangeNotSatisfiable,
+    StaleVersion,
     TooLarge,
     WorkdirInUse,
     WorksteadError,
@@ -24,7 +26,7 @@ from ..domain.paging import Window
 from ..domain.paths import RelativePath
 from ..materializer.tree import Kind
 from .call import Call, Route
-from .conventions import POSITION, Cursor, Limit, Listed, PathId, recorded
+from .conventions import POSITION, Cursor, IfMatch, Limit, Listed, PathId, recorded, tags
 from .conversations import RESOLVING
 from .download import CHUNK_BYTES, Download
 from .problems import documented
@@ -101,12 +103,23 @@ def make_directory(body: MakeDirectory, call: Call, response: Response) -> Entry
 
 
 async def upload_file(
-    call: Call, response: Response, path: Path = "", overwrite: bool = False
+    call: Call,
+    response: Response,
+    path: Path = "",
+    overwrite: bool = False,
+    if_match: IfMatch = None,
 ) -> Entry:
     """Store the body as a file, making its parents. It appears whole or not at all."""
-    workspace = call.workstead.workspace
+    if "content-range" in call.headers or "multipart/form-data" in call.headers.get(
+        "content-type", ""
+    ):
+        raise InvalidRequest(
+            "The body must be the whole file and nothing else, as `curl -T FILE` sends it: "
+            "not a form, and not a range."
+        )
+    workspace, scope = call.workstead.workspace, _scope(call)
     upload = await run_in_threadpool(
-        workspace.begin_upload, _scope(call), path, overwrite=overwrite
+        workspace.begin_upload, scope, path, tags(if_match), overwrite=overwrite
     )
     try:
         workspace.require_uploadable(call.declared_size)
@@ -117,7 +130,7 @@ async def upload_file(
             if len(pending) >= CHUNK_BYTES or not chunk:  # The stream ends with an empty chunk.
                 await run_in_threadpool(upload.write, pending)
                 pending = bytearray()
-        return _made(response, *await run_in_threadpool(upload.publish))
+        return _made(response, *await run_in_threadpool(workspace.finish_upload, scope, upload))
     finally:
         upload.close()
 
@@ -134,9 +147,11 @@ def move_entry(body: Move, call: Call, response: Response) -> Entry:
     return Entry.model_validate(recorded(response, outcome))
 
 
-def delete_entry(call: Call, path: Path = "", recursive: bool = False) -> None:
+def delete_entry(
+    call: Call, path: Path = "", recursive: bool = False, if_match: IfMatch = None
+) -> None:
     """Delete a file, link or directory for good, unless a project works in it."""
-    call.workstead.workspace.delete(_scope(call), path, recursive=recursive)
+    call.workstead.workspace.delete(_scope(call), path, tags(if_match), recursive=recursive)
 
 
 def _scope(call: Call) -> Scope:
@@ -175,10 +190,17 @@ def _add_file_routes(router: APIRouter, suffix: str, *of_scope: type[WorksteadEr
     file = {200: {"content": _BYTES}, 206: {"content": _BYTES, "description": "The range."}}
     add("GET /tree", list_tree)
     add("POST /directory", make_directory, PathExists, TooLarge, **making)
-    add("PUT /file", upload_file, PathExists, TooLarge, openapi_extra=body, **making)
+    add("PUT /file", upload_file, PathExists, StaleVersion, TooLarge, openapi_extra=body, **making)
     add("GET /file", download_file, RangeNotSatisfiable, answers=file, response_class=Response)
     add("POST /move", move_entry, PathExists, TooLarge, answers={200: {"headers": POSITION}})
-    add("DELETE /entry", delete_entry, WorkdirInUse, DirectoryNotEmpty, status_code=204)
+    add(
+        "DELETE /entry",
+        delete_entry,
+        WorkdirInUse,
+        DirectoryNotEmpty,
+        StaleVersion,
+        status_code=204,
+    )
 
 
 router = APIRouter(prefix="/v1/workspace", tags=["workspace"], route_class=Route)

@@ -27,11 +27,7 @@ class Access:
         self._database, self._users, self._clock = database, users, clock
 
     def authenticate(self, secret: str, on_behalf_of: str | None, interface: Interface) -> Caller:
-        token = tokens.by_secret(self._database, secret)
-        if token is None:
-            raise Unauthenticated("The token is unknown. Make one with `workstead token create`.")
-        if (status := self.status(token)) != "active":
-            raise Unauthenticated(f"The token is {status}. Ask for a new one.")
+        token = self._require_active(tokens.by_secret(self._database, secret))
         role = Role(token.role)
         if token.uid is None:
             uid = None if on_behalf_of is None else checked_uid(on_behalf_of)
@@ -52,10 +48,9 @@ class Access:
         role: Role,
         uid: str | None = None,
         lifetime: timedelta | None = None,
-        issued_by: str | None = None,
     ) -> Issued:
         """For a service or an auditor, `uid` is only the name that the log knows it by."""
-        issued = self._mint(role, uid, lifetime, issued_by)
+        issued = self._mint(role, uid, lifetime, None)
         if issued.token.uid is not None:
             self._users.show(issued.token.uid)
         self._database.write(tokens.add(*issued))
@@ -72,8 +67,17 @@ class Access:
         return issued
 
     def delegate(self, caller: Caller, role: Role, lifetime: timedelta) -> Issued:
+        """The token ends no later than the service's own."""
         caller.require(Role.SERVICE, to="issue tokens")
-        return self.issue(role, caller.uid, lifetime, issued_by=caller.credential)
+        self._users.show(caller.uid)
+        token, secret = self._mint(role, caller.uid, lifetime, caller.credential)
+        # Exclusive, as revoking is, so that no token slips out behind its issuer's revocation.
+        with self._database.transaction(exclusive=True) as tx:
+            issuer = self._require_active(tokens.by_id(tx, str(caller.credential)))
+            if issuer.expires_at:
+                token = token._replace(expires_at=min(str(token.expires_at), issuer.expires_at))
+            tx.execute(*tokens.add(token, secret))
+        return Issued(token, secret)
 
     def withdraw(self, caller: Caller, id: str) -> None:
         """A service revokes the delegated tokens of the user it names, or else its own."""
@@ -90,13 +94,21 @@ class Access:
     def revoke(self, id: str) -> None:
         if self.find(id) is None:
             raise TokenNotFound(f"There is no token {id!r}. See `workstead token list`.")
-        self._database.write(tokens.revoke(id, timestamp(self._clock())))
+        with self._database.transaction(exclusive=True) as tx:
+            tx.execute(*tokens.revoke(id, timestamp(self._clock())))
 
     def find(self, id: str | None) -> Token | None:
         return tokens.by_id(self._database, id) if id and not UNSTORABLE.search(id) else None
 
     def all(self) -> list[Token]:
         return tokens.every(self._database)
+
+    def _require_active(self, token: Token | None) -> Token:
+        if token is None:
+            raise Unauthenticated("The token is unknown. Make one with `workstead token create`.")
+        if (status := self.status(token)) != "active":
+            raise Unauthenticated(f"The token is {status}. Ask for a new one.")
+        return token
 
     def _mint(
         self, role: Role, uid: str | None, lifetime: timedelta | None, issued_by: str | None

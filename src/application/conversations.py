@@ -15,6 +15,7 @@ from ..materializer import workdirs
 from ..projections import conversations
 from ..projections.conversations import CONVERSATIONS, Filter, Joined
 from ..projections.projects import PROJECTS
+from .materializing import require_done
 from .requests import ConversationChanges, StartConversation
 from .resolver import Resolver, no_conversation
 from .session import Outcome, Session, Sessions
@@ -38,7 +39,7 @@ class Conversations:
             id = new_id(caller.uid, "conversations", "conversation", request.request_id)
             if request.request_id and (first := session.rows.find(CONVERSATIONS, id)):
                 request.require_same_as(first.request_digest)
-                session.catch_up()
+                require_done(session.catch_up(), first.project_id)
             else:
                 session.commit(*self._started(session, id, request))
             return _answer(session, id)

@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from ..domain.errors import WorksteadError
+from ..domain.errors import Busy, WorksteadError
 from ..materializer import files, workdirs
-from ..materializer.lock import Busy, Lock
+from ..materializer.lock import Lock
 from ..store import fingerprints, followers, log, moves
 from .materializing import PROGRESS
 from .moves import settle
@@ -44,6 +44,7 @@ class Follower:
                         logger.warning("The files of user %r are behind: %s", uid, reason)
             if writes:
                 self._database.write(*writes)
+                self._database.refresh_statistics()
 
     def tidy(self) -> None:
         """Once at start: notice a home that was copied, and drop abandoned uploads."""
@@ -57,9 +58,11 @@ class Follower:
     def _finish(self, uid: str, last_position: int | None) -> str | None:
         """Why the user has to be parked, if they do. One user's trouble stalls nobody else."""
         try:
-            if last_position is None or Lock.peek(self._users.home.of(uid).lock) < last_position:
+            materializer = self._sessions.materializer
+            if last_position is None or not materializer.is_done_through(uid, last_position):
                 with self._sessions.open(system(uid), wait=False) as session:
-                    settle(session)
+                    if failures := settle(session):
+                        return next(iter(failures.values()))
             with self._users.workspace(uid) as workspace:
                 workdirs.sync_managed(workspace)
         except Busy:

@@ -1,17 +1,20 @@
 """Brings one user's disk up to date with their events, after the commit.
 
-The user's lock keeps a mark: the position up to which their disk is current. A request moves it
-before it answers, so a directory that is deleted a moment later is not taken for unfinished work.
-The mark is not synced. What is durable is the follower's position, and work after the later of
-the two is done again.
+The user's lock keeps a mark: the last event that was looked at, and the jobs that failed. A
+request moves it before it answers, so a directory that is deleted a moment later is not taken for
+unfinished work. The mark is not synced. What is durable is the follower's position, and work
+after the later of the two is done again.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
+from typing import Self
+
+from pydantic import BaseModel, ValidationError
 
 from ..domain.errors import StorageUnavailable, WorksteadError
-from ..domain.events import Event
 from ..domain.paths import RelativePath
 from ..domain.project import DirectoryMode, ProjectCreated
+from ..materializer import lock as locks
 from ..materializer import workdirs
 from ..materializer.lock import Lock
 from ..projections.projects import PROJECTS
@@ -19,6 +22,7 @@ from ..projections.view import Rows
 from ..store import log
 from ..store.database import Database
 from ..store.followers import Progress
+from ..store.records import Record
 from .users import Users
 
 PROGRESS = Progress("materializer")
@@ -26,46 +30,83 @@ PROGRESS = Progress("materializer")
 Job = Callable[[Rows, str], None]
 """Makes the disk match one aggregate as it is now. An event only says which one to look at."""
 
+Failures = dict[str, str]
+"""Why the job failed, by the aggregate's id."""
+
+
+class Mark(BaseModel):
+    position: int = 0
+    hash: str = ""
+    """Of that event, which shows up a mark left from another log, such as a restored one."""
+    failed: dict[str, str] = {}
+    """The event type, by the aggregate's id."""
+
+    @classmethod
+    def read(cls, note: bytes) -> Self:
+        try:
+            return cls.model_validate_json(note)
+        except ValidationError:
+            return cls()
+
 
 class Materializer:
     def __init__(self, database: Database, users: Users) -> None:
         self._database, self._users = database, users
-        self.jobs: dict[type[Event], Job] = {ProjectCreated: self._make_managed_directory}
+        self.jobs: dict[str, Job] = {ProjectCreated.__name__: self._make_managed_directory}
 
-    def after_commit(
-        self, rows: Rows, lock: Lock, events: Sequence[Event], appended: log.Appended
-    ) -> None:
-        try:
-            if lock.mark < appended.previous_position:
-                self.catch_up(rows, lock, through=appended.previous_position)
-            caught_up = True
-        except WorksteadError:
-            caught_up = False  # The follower reports older failures. They are not this request's.
-        try:
-            for event in events:
-                if job := self.jobs.get(type(event)):
-                    job(rows, event.originator_id)
-            if caught_up:
-                lock.mark = appended.records[-1].position
-        except WorksteadError as error:
-            raise StorageUnavailable(
-                f"The change is recorded, but its files are not written yet. {error} "
-                "Repeat the request with the same request_id, or wait: it is retried by itself."
-            ) from error
+    def after_commit(self, rows: Rows, lock: Lock, records: list[Record]) -> None:
+        mark = Mark.read(lock.note)
+        if mark.hash == records[0].previous_hash:
+            failures = self._run(rows, lock, mark, records, due={})
+        else:
+            failures = self.catch_up(rows, lock)
+        require_done(failures, *(record.subject for record in records))
 
-    def catch_up(self, rows: Rows, lock: Lock, through: int | None = None) -> None:
-        done = max(lock.mark, PROGRESS.position_for(self._database, rows.uid))
-        types = {kind.__name__: job for kind, job in self.jobs.items()}
-        for record in log.read(self._database, uid=rows.uid, after=done, through=through):
+    def catch_up(self, rows: Rows, lock: Lock) -> Failures:
+        mark = self._valid(rows.uid, lock.note)
+        done = max(mark.position, PROGRESS.position_for(self._database, rows.uid))
+        records = log.read(self._database, uid=rows.uid, after=done)
+        return self._run(rows, lock, mark, records, due=dict(mark.failed))
+
+    def is_done_through(self, uid: str, position: int) -> bool:
+        mark = self._valid(uid, locks.peek(self._users.home.of(uid).lock))
+        return mark.position >= position and not mark.failed
+
+    def _valid(self, uid: str, note: bytes) -> Mark:
+        mark = Mark.read(note)
+        return mark if log.hash_at(self._database, mark.position) == mark.hash else Mark()
+
+    def _run(
+        self, rows: Rows, lock: Lock, mark: Mark, records: Iterable[Record], due: dict[str, str]
+    ) -> Failures:
+        last, failures = None, {}
+        for last in records:
+            if last.type in self.jobs:
+                due[last.subject] = last.type
+        for subject, kind in due.items():
             try:
-                if job := types.get(record.type):
-                    job(rows, record.subject)
+                self.jobs[kind](rows, subject)
+                mark.failed.pop(subject, None)
             except WorksteadError as error:
-                raise StorageUnavailable(f"An earlier change is unfinished. {error}") from error
-            lock.mark = record.position
+                mark.failed[subject], failures[subject] = kind, str(error)
+        if last:
+            mark.position, mark.hash = last.position, last.hash
+        if last or due:
+            lock.note = mark.model_dump_json().encode()
+        return failures
 
     def _make_managed_directory(self, rows: Rows, project_id: str) -> None:
         project = rows.get(PROJECTS, project_id)
         if project.directory_mode == DirectoryMode.MANAGED:
             with self._users.workspace(rows.uid) as workspace:
-                workdirs.make_managed(workspace, RelativePath.stored(project.workdir_path))
+                path = RelativePath.stored(project.workdir_path)
+                workdirs.make_managed(workspace, path, project_id)
+
+
+def require_done(failures: Failures, *subjects: str) -> None:
+    for subject in subjects:
+        if subject in failures:
+            raise StorageUnavailable(
+                f"The change is recorded, but its files are not written yet. {failures[subject]} "
+                "Repeat the request with the same request_id, or wait: it is retried by itself."
+            )

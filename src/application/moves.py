@@ -10,6 +10,7 @@ from ..materializer import entries, workdirs
 from ..materializer.directory import Directory
 from ..projections import projects
 from ..store import log, moves
+from .materializing import Failures
 from .session import Session
 
 
@@ -44,7 +45,7 @@ def move(
     session.commit(*_relinked(session, intent), also=[moves.drop(session.uid)])
 
 
-def settle(session: Session) -> None:
+def settle(session: Session) -> Failures:
     """Finish all that a crash left half done, so that the disk and the views agree."""
     if intent := moves.unfinished(session.database, session.uid):
         with session.users.workspace(session.uid) as workspace:
@@ -57,7 +58,7 @@ def settle(session: Session) -> None:
         )
         relinked = _relinked(session, intent) if arrived == intent.fingerprint else []
         session.commit(*relinked, also=[moves.drop(session.uid)], caller=mover)
-    session.catch_up()
+    return session.catch_up()
 
 
 def _relinked(session: Session, intent: moves.Intent) -> list[Project]:

@@ -24,6 +24,7 @@ from ..projections.conversations import Binding
 from ..projections.projects import PROJECTS, ProjectRow
 from ..store import fingerprints
 from ..store.fingerprints import Fingerprint
+from .materializing import require_done
 from .moves import settle
 from .session import Session, Sessions, system
 
@@ -83,7 +84,7 @@ class Resolver:
             return found
         # A create or a move may be under way, or cut short. Let it finish, then look again.
         with nullcontext(session) if session else self._sessions.open(system(uid)) as session:
-            settle(session)
+            require_done(settle(session), project_id)
             self.retake_fingerprints(session)
             project = session.rows.get(PROJECTS, project_id)
             found = self._look(uid, project_id, project)
@@ -108,11 +109,10 @@ class Resolver:
         return Workdir(directory, place.directory_mode)
 
     def _unavailable(self, project: ProjectRow, status: str) -> WorkdirUnavailable:
-        renamed = None
-        if known := fingerprints.of_project(self._database, project.uid, project.id):
-            with self._users.workspace(project.uid) as workspace:
-                path = RelativePath.stored(project.workdir_path)
-                renamed = workdirs.renamed_to(workspace, path, known.directory)
+        known = fingerprints.of_project(self._database, project.uid, project.id)
+        with self._users.workspace(project.uid) as workspace:
+            path = RelativePath.stored(project.workdir_path)
+            renamed = workdirs.renamed_to(workspace, path, project.id, known and known.directory)
         if renamed:
             what = f"was renamed to '{renamed}'"
         else:

@@ -15,7 +15,7 @@ from ..projections.view import Rows
 from ..store import log, repository
 from ..store.database import Database, Write
 from ..store.records import timestamp
-from .materializing import Materializer
+from .materializing import Failures, Materializer
 from .users import Users
 
 T = TypeVar("T")
@@ -79,11 +79,11 @@ class Session:
         appended = self._record(caller or self.caller, events, writes)
         if caller is None:
             self.position = appended.records[-1].position
-        self._sessions.materializer.after_commit(self.rows, self._lock, events, appended)
+        self._sessions.materializer.after_commit(self.rows, self._lock, appended.records)
 
-    def catch_up(self) -> None:
+    def catch_up(self) -> Failures:
         """Finish on disk what a crash or a failure left undone."""
-        self._sessions.materializer.catch_up(self.rows, self._lock)
+        return self._sessions.materializer.catch_up(self.rows, self._lock)
 
     def outcome(self, resource: T) -> Outcome[T]:
         return Outcome(resource, self.position)

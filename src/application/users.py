@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ..domain.errors import PathNotFound
 from ..domain.identity import checked_uid
 from ..domain.paths import ROOT
 from ..materializer.directory import Directory, explain, explained
@@ -35,8 +36,10 @@ class Users:
         try:
             return Directory.at(location)
         except OSError as error:
-            if not (create and isinstance(error, FileNotFoundError)):
+            if not isinstance(error, FileNotFoundError):
                 raise explain(error, ROOT) from error
+        if not create:
+            raise PathNotFound("This user has no workspace yet. Check X-On-Behalf-Of.")
         self._admit(uid)
         with explained(ROOT):
             return Directory.at(location)

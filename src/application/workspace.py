@@ -14,6 +14,7 @@ from ..domain.paths import PROJECTS, ROOT, RelativePath
 from ..domain.project import SelectionStatus
 from ..materializer import entries, files, tree
 from ..materializer.directory import Directory
+from ..materializer.files import Tags, Upload
 from ..materializer.tree import Entry, Kind
 from ..projections import conversations, projects, visibility
 from . import moves
@@ -62,9 +63,10 @@ class Workspace:
     def make_directory(self, scope: Scope, text: str) -> tuple[Entry, bool]:
         """The directory, and whether it is new."""
         scope.caller.require_writer()
-        with self._root(scope) as (root, _):
+        with self._root(scope) as (root, base):
             if not (path := RelativePath.parse(text)):
                 raise InvalidPath("The root exists already. Give a path inside it.")
+            (base / path).within_limits()
             nearest, missing = root.open_existing_part(path.parent)
             with nearest:
                 status = None if missing else nearest.status(nearest.spelling(path.name))
@@ -78,14 +80,21 @@ class Workspace:
         with self._root(scope) as (root, _):
             return files.open_file(root, RelativePath.parse(path))
 
-    def begin_upload(self, scope: Scope, text: str, *, overwrite: bool) -> files.Upload:
+    def begin_upload(self, scope: Scope, text: str, tags: Tags, *, overwrite: bool) -> Upload:
         scope.caller.require_writer()
         with self._root(scope) as (root, base):
             path = RelativePath.parse(text)
+            if path and text.endswith("/"):
+                raise InvalidPath(f"'{text}' ends in '/'. Add the file's name.")
             _keep_projects_free((base / path).within_limits())
-            return files.Upload(
-                root, path, overwrite, self._users.home.of(scope.caller.uid).staging
-            )
+            staging = self._users.home.of(scope.caller.uid).staging
+            return Upload(root, path, staging, overwrite, tags)
+
+    def finish_upload(self, scope: Scope, upload: Upload) -> tuple[Entry, bool]:
+        """The file, and whether it is new."""
+        upload.sync()
+        with self._sessions.open(scope.caller) as session, self._root(scope, session) as (root, _):
+            return upload.publish(root)
 
     def require_uploadable(self, size: int) -> None:
         if size > self._max_upload_bytes:
@@ -109,11 +118,12 @@ class Workspace:
                 moves.move(session, workspace, entry, (base / destination).within_limits())
             return session.outcome(tree.describe(destination, moving.status))
 
-    def delete(self, scope: Scope, path: str, *, recursive: bool) -> None:
+    def delete(self, scope: Scope, path: str, tags: Tags, *, recursive: bool) -> None:
         with (
             self._settled(scope) as (session, root, base),
             entries.locate(root, RelativePath.parse(path)) as entry,
         ):
+            files.require_match(entry.path, entry.status, tags)
             if entry.is_directory:
                 self._require_unused(session.uid, base / entry.path)
             entries.remove(entry, recursive=recursive)

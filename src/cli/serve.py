@@ -23,12 +23,15 @@ def serve(host: str, port: int, workers: int) -> None:
     import uvicorn
     from uvicorn.supervisors import Multiprocess
 
+    from ..api.protocol import Protocol
+
     with _listen(host, port) as listener:
         _greet(listener)
         _allow_many_files()
         config = uvicorn.Config(
             "workstead.api.app:create_app",
             factory=True,
+            http=Protocol,
             workers=workers,
             backlog=BACKLOG,
             lifespan="on",

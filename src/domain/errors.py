@@ -135,5 +135,9 @@ class StorageUnavailable(Unavailable):
     """The volume is full, read-only or failing. Repeat the request once it is mended."""
 
 
+class Busy(Unavailable):
+    """A long change to the same user's data is under way."""
+
+
 class Misconfigured(WorksteadError):
     """Workstead cannot run with this setting or this database."""

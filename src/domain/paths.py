@@ -32,7 +32,9 @@ class RelativePath(tuple[str, ...]):
         if _URL.match(text):
             raise InvalidPath("That is a URL. Give a path inside the workspace, like reports/q1.")
         if "\\" in text or _DRIVE.match(text):
-            raise InvalidPath("That is a Windows path. Give a relative one with '/' separators.")
+            raise InvalidPath(
+                "A backslash or a drive makes it a Windows path. Give a relative one, with '/'."
+            )
         inner = text.removeprefix("/")
         path = cls(inner.removesuffix("/").split("/") if inner else ()).within_limits()
         if "" in path:

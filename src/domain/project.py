@@ -109,7 +109,7 @@ class Project(Aggregate):
             self.trigger_event(ProjectInstructionsChanged, instructions=instructions)
 
     def relink(self, path: RelativePath) -> None:
-        """Even the same path is a change: it accepts whichever directory is there now."""
+        """The path may be the same, when the directory at it was replaced."""
         self.require_active()
         self._point_at(path, DirectoryMode.LINKED, "relink")
 

@@ -9,13 +9,16 @@ from contextlib import ExitStack, suppress
 from io import FileIO
 from pathlib import Path
 
-from ..domain.errors import InvalidPath, PathExists
+from ..domain.errors import InvalidPath, PathExists, StaleVersion
 from ..domain.paths import RelativePath
 from .directory import Directory, explain, explained
 from .syscalls import rename_without_replacing
 from .tree import Entry, describe
 
 ABANDONED_AFTER_SECONDS = 24 * 3600
+
+Tags = frozenset[str] | None
+"""The ETags that a caller expects a file to have. None accepts any file, or none."""
 
 
 def open_file(root: Directory, path: RelativePath) -> FileIO:
@@ -33,65 +36,86 @@ def open_file(root: Directory, path: RelativePath) -> FileIO:
         return FileIO(fd)
 
 
+def etag(status: os.stat_result) -> str:
+    return f"{status.st_ino:x}-{status.st_mtime_ns:x}-{status.st_size:x}"
+
+
+def require_match(path: RelativePath, status: os.stat_result | None, tags: Tags) -> None:
+    if tags is not None and not (status and tags & {"*", etag(status)}):
+        raise StaleVersion(f"'{path}' has changed since that ETag. Read it again.")
+
+
 class Upload:
     """A file that has no name in the workspace until `publish`. Closing it before drops it."""
 
-    def __init__(self, root: Directory, path: RelativePath, overwrite: bool, staging: Path) -> None:
+    def __init__(
+        self, root: Directory, path: RelativePath, staging: Path, overwrite: bool, tags: Tags
+    ) -> None:
         _require_name(path)
-        self._path, self._overwrite = path, overwrite
+        self.path, self._overwrite, self._tags = path, overwrite, tags
         self._temporary = f".workstead-{secrets.token_hex(8)}"
-        with ExitStack() as stack, explained(path):
-            self._nearest, self._missing = root.open_existing_part(path.parent)
-            stack.enter_context(self._nearest)
-            if not self._missing:
-                self._existing(self._nearest, self._nearest.spelling(path.name))
-            self._staging = None
-            fd = _unnamed_file(self._nearest)
+        nearest, missing = root.open_existing_part(path.parent)
+        with nearest, ExitStack() as stack, explained(path):
+            self._check(None if missing else nearest.status(nearest.spelling(path.name)))
+            self._staging = stack.enter_context(Directory.at(staging))
+            stack.callback(self._remove_temporary, self._staging)
+            fd = _unnamed_file(nearest)
+            self._is_unnamed = fd is not None
             if fd is None:
-                self._staging = stack.enter_context(Directory.at(staging))
-                stack.callback(self._remove_temporary, self._staging)
                 flags = os.O_CREAT | os.O_EXCL | os.O_WRONLY
                 fd = os.open(self._temporary, flags, 0o666, dir_fd=self._staging.fd)
             self._file = stack.enter_context(FileIO(fd, "w"))
             self.close = stack.pop_all().close
 
     def write(self, chunk: bytes | bytearray) -> None:
-        with explained(self._path):
+        with explained(self.path):
             rest = memoryview(chunk)
             while rest:
                 rest = rest[self._file.write(rest) :]
 
-    def publish(self) -> tuple[Entry, bool]:
-        """The file, and whether it is new."""
-        with explained(self._path):
+    def sync(self) -> None:
+        with explained(self.path):
             os.fsync(self._file.fileno())
-            with self._nearest.make(self._missing) as parent:
-                name = parent.spelling(self._path.name)
-                if old := self._existing(parent, name):
-                    os.fchmod(self._file.fileno(), old.st_mode & 0o777)
-                self._put_in_place(parent, name)
-                parent.sync()
-                return describe(parent.path / name, os.fstat(self._file.fileno())), old is None
 
-    def _put_in_place(self, parent: Directory, name: str) -> None:
-        holder = self._staging or parent
-        try:
-            if self._staging is None:
-                unnamed = f"/proc/self/fd/{self._file.fileno()}"
-                os.link(unnamed, self._temporary, dst_dir_fd=parent.fd, follow_symlinks=True)
-            if self._overwrite:
-                os.rename(self._temporary, name, src_dir_fd=holder.fd, dst_dir_fd=parent.fd)
+    def publish(self, root: Directory) -> tuple[Entry, bool]:
+        """The file, and whether it is new. The path is walked again, as it may have moved."""
+        with explained(self.path), root.make(self.path.parent) as parent:
+            name = parent.spelling(self.path.name)
+            self._check(old := parent.status(name))
+            if old:
+                os.fchmod(self._file.fileno(), old.st_mode & 0o777)
+                self._replace(parent, name)
+            elif self._is_unnamed:
+                self._link(parent, name)
             else:
-                rename_without_replacing(holder.fd, self._temporary, parent.fd, name)
+                rename_without_replacing(self._staging.fd, self._temporary, parent.fd, name)
+            parent.sync()
+            return describe(parent.path / name, os.fstat(self._file.fileno())), old is None
+
+    def _check(self, old: os.stat_result | None) -> None:
+        if old:
+            _require_file(self.path, old)
+            if not self._overwrite:
+                raise PathExists(f"'{self.path}' exists. Pass overwrite=true to replace it.")
+        require_match(self.path, old, self._tags)
+
+    def _replace(self, parent: Directory, name: str) -> None:
+        """Only a rename replaces, so the file needs a name first: out of sight, if it can be."""
+        holder = self._staging
+        if self._is_unnamed:
+            try:
+                self._link(holder, self._temporary)
+            except OSError as error:
+                if error.errno != errno.EXDEV:
+                    raise
+                self._link(holder := parent, self._temporary)
+        try:
+            os.rename(self._temporary, name, src_dir_fd=holder.fd, dst_dir_fd=parent.fd)
         finally:
             self._remove_temporary(holder)
 
-    def _existing(self, parent: Directory, name: str) -> os.stat_result | None:
-        if status := parent.status(name):
-            _require_file(self._path, status)
-            if not self._overwrite:
-                raise PathExists(f"'{self._path}' exists. Pass overwrite=true to replace it.")
-        return status
+    def _link(self, directory: Directory, name: str) -> None:
+        os.link(f"/proc/self/fd/{self._file.fileno()}", name, dst_dir_fd=directory.fd)
 
     def _remove_temporary(self, holder: Directory) -> None:
         with suppress(FileNotFoundError):
@@ -99,7 +123,7 @@ class Upload:
 
 
 def sweep(staging: Path) -> None:
-    """Remove what killed uploads left, on a filesystem that has no unnamed files."""
+    """Remove what killed uploads left in staging."""
     with suppress(FileNotFoundError):
         for file in staging.glob(".workstead-*"):
             if time.time() - file.stat().st_mtime > ABANDONED_AFTER_SECONDS:

@@ -38,7 +38,7 @@ class UserHome:
 
 class Home:
     def __init__(self, location: Path) -> None:
-        self.root = location.expanduser().absolute()
+        self.root = Path(os.path.expanduser(location)).absolute()
         self.users = self.root / "users"
         self.locks = self.root / "locks"
         self.database = self.root / "workstead.db"

@@ -2,64 +2,82 @@
 
 import fcntl
 import os
+import threading
 from pathlib import Path
 from typing import Self
+from weakref import WeakValueDictionary
 
-from ..domain.errors import StorageUnavailable, Unavailable
+from ..domain.errors import Busy, StorageUnavailable
 
+WAIT_SECONDS = 10
 
-class Busy(Unavailable):
-    """Another request or command holds the lock."""
+# flock has no time-out, so the threads of one process queue here, and only the first waits there.
+_QUEUES: WeakValueDictionary[Path, threading.Lock] = WeakValueDictionary()
+_QUEUES_GUARD = threading.Lock()
 
 
 class Lock:
-    """Taken when it is made. It also keeps one number for its holders, cheaply and not durably."""
+    """Taken when it is made. It also keeps a line of text for its holders, which is not synced."""
 
-    def __init__(self, path: Path, *, wait: bool = True, shared: bool = False) -> None:
-        mode = (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB)
-        while True:
-            try:
-                self._fd = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
-            except FileNotFoundError:
-                raise
-            except OSError as error:
-                raise _unusable(error) from error
-            try:
-                fcntl.flock(self._fd, mode)
-            except OSError as error:
-                os.close(self._fd)
-                if isinstance(error, BlockingIOError):
-                    raise Busy("It is busy with another change. Try again.") from None
-                raise _unusable(error) from error
-            # The holder that we waited for may have removed the file.
-            if os.fstat(self._fd).st_nlink:
-                return
-            os.close(self._fd)
+    def __init__(self, path: Path, *, wait: bool = True) -> None:
+        with _QUEUES_GUARD:
+            self._queue = _QUEUES.setdefault(path, threading.Lock())
+        if not self._queue.acquire(timeout=WAIT_SECONDS if wait else 0):
+            raise _busy()
+        try:
+            self._fd = flock(path, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        except BaseException:
+            self._queue.release()
+            raise
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         os.close(self._fd)
-
-    @staticmethod
-    def peek(path: Path) -> int:
-        """The mark, without waiting for the holder."""
-        try:
-            return int.from_bytes(path.read_bytes())
-        except FileNotFoundError:
-            return 0
+        self._queue.release()
 
     @property
-    def mark(self) -> int:
-        return int.from_bytes(os.pread(self._fd, 8, 0))
+    def note(self) -> bytes:
+        return os.pread(self._fd, os.fstat(self._fd).st_size, 0).partition(b"\n")[0]
 
-    @mark.setter
-    def mark(self, number: int) -> None:
+    @note.setter
+    def note(self, line: bytes) -> None:
         try:
-            os.pwrite(self._fd, number.to_bytes(8), 0)
+            os.pwrite(self._fd, line + b"\n", 0)
         except OSError as error:
             raise _unusable(error) from error
+
+
+def peek(path: Path) -> bytes:
+    """A lock's note, without waiting for its holder."""
+    try:
+        return path.read_bytes().partition(b"\n")[0]
+    except FileNotFoundError:
+        return b""
+
+
+def flock(path: Path, mode: int) -> int:
+    while True:
+        try:
+            fd = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
+        except FileNotFoundError:
+            raise
+        except OSError as error:
+            raise _unusable(error) from error
+        try:
+            fcntl.flock(fd, mode)
+        except OSError as error:
+            os.close(fd)
+            raise _busy() if isinstance(error, BlockingIOError) else _unusable(error) from error
+        # The holder that we waited for may have removed the file.
+        if os.fstat(fd).st_nlink:
+            return fd
+        os.close(fd)
+
+
+def _busy() -> Busy:
+    return Busy("A long change to this user's data is under way. Try again.")
 
 
 def _unusable(error: OSError) -> StorageUnavailable:

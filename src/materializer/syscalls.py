@@ -1,4 +1,4 @@
-"""The system calls that Python's `os` module lacks."""
+"""The system calls that Python's `os` lacks, or that only some filesystems answer."""
 
 import ctypes
 import errno
@@ -17,6 +17,7 @@ _STATX_BTIME = 0x800
 _STATX_BTIME_OFFSET = 80
 _FS_IOC_GETVERSION = 0x80087601
 _RENAME_NOREPLACE = 1
+_LABEL = "user.workstead"
 
 
 def fingerprint(fd: int) -> str:
@@ -43,6 +44,18 @@ def _generation(fd: int) -> str:
         with suppress(OSError):
             return fcntl.ioctl(fd, _FS_IOC_GETVERSION, bytes(8)).hex()
     return ""
+
+
+def label(fd: int, project_id: str) -> None:
+    """Only a hint, for finding a directory after a rename. Not every filesystem can keep one."""
+    with suppress(OSError, AttributeError):
+        os.setxattr(fd, _LABEL, project_id.encode())
+
+
+def label_of(fd: int) -> str | None:
+    with suppress(OSError, AttributeError):
+        return os.getxattr(fd, _LABEL).decode(errors="replace")
+    return None
 
 
 def rename_without_replacing(source_fd: int, source: str, target_fd: int, target: str) -> None:

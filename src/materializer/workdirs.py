@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ..domain.errors import InvalidPath, PathNotFound, PermissionDenied, WorkdirUnavailable
-from ..domain.paths import PROJECTS, RelativePath
+from ..domain.paths import PROJECTS, RelativePath, is_managed_path
 from ..domain.text import UNSTORABLE
+from . import syscalls
 from .directory import Directory
+
+_UNREACHABLE = (PathNotFound, InvalidPath, PermissionDenied)
 
 
 def first_free(workspace: Directory, names: Iterator[str]) -> RelativePath:
@@ -22,7 +25,7 @@ def first_free(workspace: Directory, names: Iterator[str]) -> RelativePath:
         ) from error
 
 
-def make_managed(workspace: Directory, path: RelativePath) -> None:
+def make_managed(workspace: Directory, path: RelativePath, project_id: str) -> None:
     """Not synced: the follower syncs the parent before it passes the project."""
     try:
         parent = workspace.open(path.parent, exact=True)
@@ -30,6 +33,8 @@ def make_managed(workspace: Directory, path: RelativePath) -> None:
         parent = workspace.make(path.parent)
     with parent:
         parent.make_child(path.name)
+        with suppress(*_UNREACHABLE), parent.child(path.name) as directory:
+            syscalls.label(directory.fd, project_id)
 
 
 def sync_managed(workspace: Directory) -> None:
@@ -43,18 +48,29 @@ def fingerprint_at(workspace: Directory, path: RelativePath) -> str | None:
     return None
 
 
-def renamed_to(workspace: Directory, path: RelativePath, fingerprint: str) -> RelativePath | None:
-    """Where in the same parent the directory with this fingerprint is now."""
+def renamed_to(
+    workspace: Directory, path: RelativePath, project_id: str, fingerprint: str | None
+) -> RelativePath | None:
+    """Where in the same parent a project's directory is now. A managed one has no fingerprint."""
+
+    def is_it(parent: Directory, entry: os.DirEntry[str]) -> bool:
+        if fingerprint:
+            worth_opening = fingerprint.startswith(f"{entry.inode()}:")
+        else:
+            worth_opening = project_id[:8] in entry.name or not is_managed_path(
+                parent.path / entry.name
+            )
+        if worth_opening and not UNSTORABLE.search(entry.name):
+            with suppress(*_UNREACHABLE), parent.child(entry.name) as found:
+                if fingerprint:
+                    return found.fingerprint() == fingerprint
+                return syscalls.label_of(found.fd) == project_id
+        return False
+
     with (
-        suppress(PathNotFound, InvalidPath, PermissionDenied),
+        suppress(*_UNREACHABLE),
         workspace.open(path.parent, exact=True) as parent,
         os.scandir(parent.fd) as entries,
     ):
-        for entry in entries:
-            if (
-                fingerprint.startswith(f"{entry.inode()}:")
-                and not UNSTORABLE.search(entry.name)
-                and fingerprint_at(parent, RelativePath([entry.name])) == fingerprint
-            ):
-                return parent.path / entry.name
+        return next((parent.path / e.name for e in entries if is_it(parent, e)), None)
     return None

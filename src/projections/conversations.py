@@ -86,7 +86,7 @@ CONVERSATIONS = View(
         FOREIGN KEY (project_id, uid) REFERENCES view_projects (id, uid)
     """,
     indexes=[
-        "INDEX (uid, kind, status, pinned, active_at, active_position)",
+        "INDEX (uid, kind, status, pinned, active_at, active_position) WHERE kind IS NOT NULL",
         "INDEX (project_id, uid, kind, status, pinned, active_at, active_position)",
         "INDEX (parent_id, uid, status, pinned, active_at, active_position)"
         " WHERE parent_id IS NOT NULL",

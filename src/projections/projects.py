@@ -63,7 +63,8 @@ PROJECTS = View(
     """,
     indexes=[
         "INDEX (uid, status, position) WHERE selection_status = 'selectable'",
-        "INDEX (uid, path_key)",
+        # The condition always holds. It keeps the planner from using this index to look up an id.
+        "INDEX (uid, path_key) WHERE path_key IS NOT NULL",
     ],
 )
 

@@ -62,6 +62,9 @@ class Database(Reader):
     @abstractmethod
     def close(self) -> None: ...
 
+    def refresh_statistics(self) -> None:
+        """Tell the query planner about tables that have grown, if it needs telling."""
+
     def write(self, *writes: Write) -> None:
         with self.transaction() as tx:
             tx.apply(writes)

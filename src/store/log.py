@@ -17,8 +17,6 @@ _INSERT = insert_sql("events", Record._fields)
 
 class Appended(NamedTuple):
     records: list[Record]
-    previous_position: int
-    """Where the user's chain ended before."""
     writes: list[Write]
 
 
@@ -37,14 +35,19 @@ def head(reader: Reader) -> int:
     return int(reader.value("SELECT position FROM log_head"))
 
 
+def hash_at(reader: Reader, position: int) -> str | None:
+    row = reader.one("SELECT hash FROM events WHERE position = ?", [position])
+    return row[0] if row else None
+
+
 def append(tx: Transaction, caller: Caller, events: Sequence[Event], now: str) -> Appended:
     """Give events their places, and return the writes that store them.
 
     `tx` must be exclusive. Positions then commit in order, so no follower can skip a late one.
     """
     uid = caller.uid
-    position, time, previous_position, link = tx.query(
-        "SELECT log.position, log.time, chain.position, chain.hash"
+    position, time, link = tx.query(
+        "SELECT log.position, log.time, chain.hash"
         " FROM log_head log LEFT JOIN chains chain ON chain.uid = ?",
         [uid],
     )[0]
@@ -65,7 +68,7 @@ def append(tx: Transaction, caller: Caller, events: Sequence[Event], now: str) -
         ("UPDATE chains SET position = ?, hash = ? WHERE uid = ?", (position, link, uid)),
         ("UPDATE log_head SET position = ?, time = ?", (position, time)),
     ]
-    return Appended(records, previous_position, writes)
+    return Appended(records, writes)
 
 
 def of_subject(reader: Reader, uid: str, subject: str, after_version: int) -> list[Record]:

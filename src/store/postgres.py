@@ -24,15 +24,28 @@ MOST_WRITES_IN_ONE_STATEMENT = 16
 _TABLES = "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()"
 # Keyed by schema, so that installations which share a database do not wait for each other.
 _BEGIN_EXCLUSIVE = "BEGIN; SELECT pg_advisory_xact_lock(1464555603, hashtext(current_schema()))"
+# Every query here is written for an index, and must use it however skewed the statistics are.
 _SESSION = """
+    SET enable_seqscan = off;
+    SET enable_bitmapscan = off;
+    SET enable_sort = off;
+    SET enable_hashjoin = off;
+    SET enable_mergejoin = off;
+    SET plan_cache_mode = force_generic_plan;
     SET default_transaction_isolation = 'read committed';
     SET lock_timeout = '10s';
     SET jit = off;
     SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') = 'off'
 """
+_DOUBLED = """
+    SELECT oid::regclass::text FROM pg_class
+    WHERE relnamespace = to_regnamespace(quote_ident(current_schema())) AND relkind = 'r'
+    AND pg_relation_size(oid) / 8192 > 2 * relpages + 2
+"""
 # Text sorts by bytes, as it does in SQLite.
 _TYPES = {"TEXT": 'TEXT COLLATE "C"', "INTEGER": "BIGINT", "BLOB": "BYTEA", "WITHOUT ROWID": ""}
+_WRONG_SCHEMA = (errors.InsufficientPrivilege, errors.DuplicateTable, errors.InvalidSchemaName)
 _OUTAGES = (psycopg.OperationalError, errors.ReadOnlySqlTransaction, errors.UndefinedTable)
 
 
@@ -77,7 +90,13 @@ class PostgresConnection(Transaction):
                 copy.write_row(row)
 
     def define(self, ddl: str) -> None:
-        self.run(re.sub(rf"\b({'|'.join(_TYPES)})\b", lambda name: _TYPES[name[0]], ddl))
+        try:
+            self.run(re.sub(rf"\b({'|'.join(_TYPES)})\b", lambda name: _TYPES[name[0]], ddl))
+        except _WRONG_SCHEMA as error:
+            raise Misconfigured(
+                f"Cannot create Workstead's tables: {error.diag.message_primary}. Give it an "
+                "empty database or schema that its role owns."
+            ) from error
 
     def run(self, statements: str) -> None:
         self._cursor.execute(statements.encode(), prepare=False)
@@ -124,6 +143,12 @@ class PostgresDatabase(Database):
         with self._connection() as connection:
             connection.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT 1")
             yield connection
+
+    def refresh_statistics(self) -> None:
+        """A plan made for a tiny table may use any index, and autovacuum comes a minute later."""
+        with self._connection() as connection:
+            for (table,) in connection.query(_DOUBLED):
+                connection.run(f"ANALYZE (SKIP_LOCKED) {table}")
 
     def close(self) -> None:
         self._pool.close()
