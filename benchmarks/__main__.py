@@ -1,5 +1,8 @@
 """Run with `uv run python -m benchmarks [NAME…]`. It prints a Markdown table."""
 
+import tempfile
+from itertools import product
+
 import click
 
 from benchmarks import service
@@ -15,9 +18,10 @@ DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 def main(names, database):
     """Run the named benchmarks, or all of them."""
     click.echo("| Measure | Database | Figures | Result | Target | |\n" + "| --- " * 6 + "|")
-    for name in names or BENCHMARKS:
-        for kind in [database] if database else DATABASES:
-            with sites(kind) as new_site:
+    # Removed only at the end: on ext4 with no journal, mkdir is slow for a while after deletions.
+    with tempfile.TemporaryDirectory(prefix="workstead-bench-") as scratch:
+        for name, kind in product(names or BENCHMARKS, [database] if database else DATABASES):
+            with sites(kind, scratch) as new_site:
                 for result in BENCHMARKS[name](new_site):
                     click.echo(result.row(DATABASES[kind]))
 

@@ -58,13 +58,14 @@ def create_app(location):
     insert, select = (on_postgres if location.startswith("postgres") else on_sqlite)(location)
     app = FastAPI()
 
+    # With no response model, which would cost each route a second change of thread.
     @app.post("/rows", status_code=201)
-    def create() -> dict[str, str]:
+    def create():
         insert(id := str(uuid4()))
         return {"id": id}
 
     @app.get("/rows/{id}")
-    def read(id: str) -> dict[str, str]:
+    def read(id: str):
         return {"id": id, "title": select(id)[0]}
 
     return app

@@ -106,13 +106,13 @@ def wire_to(server, uid):
 
 
 @contextmanager
-def sites(database):
+def sites(database, scratch):
     """A function that makes empty installations on this kind of database, with fsync on."""
     with ExitStack() as stack:
         url = stack.enter_context(postgres.postgres_url()) if database == "postgresql" else None
 
         def new_site():
-            directory = stack.enter_context(tempfile.TemporaryDirectory(prefix="workstead-bench-"))
+            directory = tempfile.mkdtemp(dir=scratch)
             schema = url and stack.enter_context(postgres.empty_schema(url))
             return Site(Path(directory, "home"), schema)
 

@@ -5,15 +5,12 @@ from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 from typing import Any
 
-from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI
 
 from ..application.follower import in_background
 from ..application.settings import Settings
 from ..application.workstead import Workstead
 from . import conversations, health, openapi, problems, projects, tokens, workspace
-
-THREADS = 256
 
 
 class App(FastAPI):
@@ -26,8 +23,6 @@ def create_app(workstead: Workstead | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        # Requests that wait for one user's lock must leave threads for everyone else.
-        current_default_thread_limiter().total_tokens = THREADS
         with (
             nullcontext(workstead)
             if workstead

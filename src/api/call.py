@@ -1,10 +1,12 @@
 """What every route under /v1 goes through first: authentication, then the limits on its input."""
 
 import asyncio
+import inspect
 import json
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from functools import partial, wraps
+from typing import Any, ParamSpec, TypeVar
 from urllib.parse import parse_qsl, unquote_to_bytes
 
 from fastapi import Request, Response
@@ -19,8 +21,11 @@ from ..domain.identity import Caller, Interface
 
 MAX_JSON_BYTES = 1024 * 1024
 
-# Threads of its own, so that writers waiting for a lock cannot hold up everybody's sign-in.
-_AUTHENTICATORS = ThreadPoolExecutor(8, "authenticate")
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# Many, so that requests which wait for one user's lock leave threads for everyone else.
+_THREADS = ThreadPoolExecutor(256, "request")
 
 
 class Call(Request):
@@ -54,6 +59,9 @@ class Call(Request):
 
 
 class Route(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        super().__init__(path, _as_coroutine(endpoint), **options)
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         parameters = get_flat_params(self.dependant)
@@ -75,16 +83,31 @@ class Route(APIRoute):
         return admit
 
 
+async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    return await asyncio.get_running_loop().run_in_executor(
+        _THREADS, partial(work, *args, **kwargs)
+    )
+
+
+def _as_coroutine(endpoint: Callable[..., Any]) -> Callable[..., Any]:
+    """FastAPI would change threads twice for a plain function: to run it, then to check it."""
+    if inspect.iscoroutinefunction(endpoint):
+        return endpoint
+
+    @wraps(endpoint)
+    async def run(**arguments: Any) -> Any:
+        return await in_thread(endpoint, **arguments)
+
+    return run
+
+
 async def authenticate(workstead: Workstead, request: Request, interface: Interface) -> Caller:
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not (secret := secret.strip()):
         raise Unauthenticated("Send a token in the header `Authorization: Bearer <token>`.")
-    arguments = secret, _on_behalf_of(request), interface
-    if workstead.database.dialect == "sqlite":
-        # One indexed read that waits for no writer costs less than a change of thread.
-        return workstead.access.authenticate(*arguments)
-    loop = asyncio.get_running_loop()
-    return await loop.run_in_executor(_AUTHENTICATORS, workstead.access.authenticate, *arguments)
+    access = workstead.access
+    token = access.recent.find(secret) or await in_thread(access.look_up, secret)
+    return access.admit(token, _on_behalf_of(request), interface)
 
 
 def _on_behalf_of(request: Request) -> str | None:

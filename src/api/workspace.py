@@ -4,7 +4,6 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Response
-from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from ..application.requests import MakeDirectory, Move, example
@@ -25,7 +24,7 @@ from ..domain.errors import (
 from ..domain.paging import Window
 from ..domain.paths import RelativePath
 from ..materializer.tree import Kind
-from .call import Call, Route
+from .call import Call, Route, in_thread
 from .conventions import POSITION, Cursor, IfMatch, Limit, Listed, PathId, recorded, tags
 from .conversations import RESOLVING
 from .download import CHUNK_BYTES, Download
@@ -118,7 +117,7 @@ async def upload_file(
             "not a form, and not a range."
         )
     workspace, scope = call.workstead.workspace, _scope(call)
-    upload = await run_in_threadpool(
+    upload = await in_thread(
         workspace.begin_upload, scope, path, tags(if_match), overwrite=overwrite
     )
     try:
@@ -128,9 +127,9 @@ async def upload_file(
             workspace.require_uploadable(size := size + len(chunk))
             pending += chunk
             if len(pending) >= CHUNK_BYTES or not chunk:  # The stream ends with an empty chunk.
-                await run_in_threadpool(upload.write, pending)
+                await in_thread(upload.write, pending)
                 pending = bytearray()
-        return _made(response, *await run_in_threadpool(workspace.finish_upload, scope, upload))
+        return _made(response, *await in_thread(workspace.finish_upload, scope, upload))
     finally:
         upload.close()
 

@@ -12,6 +12,7 @@ from ..store import tokens
 from ..store.database import Database
 from ..store.records import timestamp
 from ..store.tokens import Token
+from .token_cache import TokenCache
 from .users import Users
 
 FIRST_USER = "local"
@@ -25,9 +26,14 @@ class Issued(NamedTuple):
 class Access:
     def __init__(self, database: Database, users: Users, clock: Callable[[], datetime]) -> None:
         self._database, self._users, self._clock = database, users, clock
+        self.recent = TokenCache(users.home.locks / "revocations")
 
-    def authenticate(self, secret: str, on_behalf_of: str | None, interface: Interface) -> Caller:
-        token = self._require_active(tokens.by_secret(self._database, secret))
+    def look_up(self, secret: str) -> Token | None:
+        """`recent.find` is tried first, and needs no query."""
+        return self.recent.fetch(secret, lambda: tokens.by_secret(self._database, secret))
+
+    def admit(self, token: Token | None, on_behalf_of: str | None, interface: Interface) -> Caller:
+        token = self._require_active(token)
         role = Role(token.role)
         if token.uid is None:
             uid = None if on_behalf_of is None else checked_uid(on_behalf_of)
@@ -96,6 +102,7 @@ class Access:
             raise TokenNotFound(f"There is no token {id!r}. See `workstead token list`.")
         with self._database.transaction(exclusive=True) as tx:
             tx.execute(*tokens.revoke(id, timestamp(self._clock())))
+        self.recent.clear_everywhere()
 
     def find(self, id: str | None) -> Token | None:
         return tokens.by_id(self._database, id) if id and not UNSTORABLE.search(id) else None

@@ -9,7 +9,7 @@ after the later of the two is done again.
 from collections.abc import Callable, Iterable
 from typing import Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from ..domain.errors import StorageUnavailable, WorksteadError
 from ..domain.paths import RelativePath
@@ -38,7 +38,7 @@ class Mark(BaseModel):
     position: int = 0
     hash: str = ""
     """Of that event, which shows up a mark left from another log, such as a restored one."""
-    failed: dict[str, str] = {}
+    failed: dict[str, str] = Field(default_factory=dict)
     """The event type, by the aggregate's id."""
 
     @classmethod
@@ -54,8 +54,7 @@ class Materializer:
         self._database, self._users = database, users
         self.jobs: dict[str, Job] = {ProjectCreated.__name__: self._make_managed_directory}
 
-    def after_commit(self, rows: Rows, lock: Lock, records: list[Record]) -> None:
-        mark = Mark.read(lock.note)
+    def after_commit(self, rows: Rows, lock: Lock, mark: Mark, records: list[Record]) -> None:
         if mark.hash == records[0].previous_hash:
             failures = self._run(rows, lock, mark, records, due={})
         else:

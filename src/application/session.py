@@ -10,12 +10,12 @@ from typing import Generic, TypeVar, cast
 from ..domain.events import Aggregate, Event
 from ..domain.identity import Caller, Interface, Role
 from ..materializer.lock import Lock
-from ..projections.catalog import VIEWS, Projection
 from ..projections.view import Rows
-from ..store import log, repository
+from ..store import repository
 from ..store.database import Database, Write
 from ..store.records import timestamp
-from .materializing import Failures, Materializer
+from .materializing import Failures, Mark, Materializer
+from .recording import Recorder
 from .users import Users
 
 T = TypeVar("T")
@@ -31,7 +31,7 @@ class Outcome(Generic[T]):
 class Sessions:
     def __init__(self, database: Database, users: Users, clock: Callable[[], datetime]) -> None:
         self.database, self.users, self.clock = database, users, clock
-        self.projection = Projection(VIEWS)
+        self.recorder = Recorder(database)
         self.materializer = Materializer(database, users)
 
     @contextmanager
@@ -76,10 +76,13 @@ class Session:
             if writes:
                 self.database.write(*writes)
             return
-        appended = self._record(caller or self.caller, events, writes)
+        mark = Mark.read(self._lock.note)
+        records = self._sessions.recorder.record(
+            self.rows, caller or self.caller, events, timestamp(self.now), writes, mark.hash
+        )
         if caller is None:
-            self.position = appended.records[-1].position
-        self._sessions.materializer.after_commit(self.rows, self._lock, appended.records)
+            self.position = records[-1].position
+        self._sessions.materializer.after_commit(self.rows, self._lock, mark, records)
 
     def catch_up(self) -> Failures:
         """Finish on disk what a crash or a failure left undone."""
@@ -87,19 +90,3 @@ class Session:
 
     def outcome(self, resource: T) -> Outcome[T]:
         return Outcome(resource, self.position)
-
-    def _record(self, caller: Caller, events: list[Event], writes: list[Write]) -> log.Appended:
-        now = timestamp(self.now)
-        try:
-            with self.database.transaction(exclusive=True) as tx:
-                appended = log.append(tx, caller, events, now)
-                self.rows.reader = tx
-                for event, record in zip(events, appended.records, strict=True):
-                    self._sessions.projection.apply(self.rows, event, record)
-                tx.apply([*appended.writes, *self.rows.take_writes(), *writes])
-                return appended
-        except BaseException:
-            self.rows.forget()
-            raise
-        finally:
-            self.rows.reader = self.database

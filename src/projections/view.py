@@ -23,6 +23,10 @@ _RANKS = count()
 Projector = Callable[["Rows", Any, Record], None]
 
 
+class NeedsTransaction(Exception):
+    """A projector has to query what it wrote, so its writes cannot all wait for the end."""
+
+
 class View(Generic[R]):
     """A table keyed by `(uid, id)`, and what each event does to it.
 
@@ -104,7 +108,9 @@ class Rows:
         return self.reader.query(self._aimed(sql), params)
 
     def flush(self) -> None:
-        cast(Transaction, self.reader).apply(self.take_writes())
+        if not isinstance(self.reader, Transaction):
+            raise NeedsTransaction
+        self.reader.apply(self.take_writes())
 
     def forget(self) -> None:
         self._rows.clear()

@@ -62,6 +62,13 @@ class Database(Reader):
     @abstractmethod
     def close(self) -> None: ...
 
+    @abstractmethod
+    def write_if(self, guard: Write, writes: Sequence[Write]) -> bool:
+        """An exclusive transaction that commits `writes` if the `guard` update changes a row.
+
+        It may also decline rather than wait.
+        """
+
     def refresh_statistics(self) -> None:
         """Tell the query planner about tables that have grown, if it needs telling."""
 

@@ -15,9 +15,12 @@ _SELECT = f"SELECT {', '.join(Record._fields)} FROM events"
 _INSERT = insert_sql("events", Record._fields)
 
 
-class Appended(NamedTuple):
-    records: list[Record]
-    writes: list[Write]
+class Head(NamedTuple):
+    """Where the log ends, and the hash that ends one user's chain."""
+
+    position: int
+    time: str
+    link: str
 
 
 def open_chain(uid: str) -> Write:
@@ -40,35 +43,43 @@ def hash_at(reader: Reader, position: int) -> str | None:
     return row[0] if row else None
 
 
-def append(tx: Transaction, caller: Caller, events: Sequence[Event], now: str) -> Appended:
-    """Give events their places, and return the writes that store them.
+def head_for(tx: Transaction, uid: str) -> Head:
+    """`tx` is exclusive. Positions then commit in order, so no follower can skip a late one."""
+    sql = "SELECT position, time, (SELECT hash FROM chains WHERE uid = ?) FROM log_head"
+    head = Head._make(tx.query(sql, [uid])[0])
+    if head.link:
+        return head
+    tx.execute(*open_chain(uid))
+    return head_for(tx, uid)
 
-    `tx` must be exclusive. Positions then commit in order, so no follower can skip a late one.
-    """
-    uid = caller.uid
-    position, time, link = tx.query(
-        "SELECT log.position, log.time, chain.hash"
-        " FROM log_head log LEFT JOIN chains chain ON chain.uid = ?",
-        [uid],
-    )[0]
-    if link is None:
-        tx.execute(*open_chain(uid))
-        return append(tx, caller, events, now)
-    time = max(time, now)
+
+def place(head: Head, caller: Caller, events: Sequence[Event], now: str) -> list[Record]:
+    position, time, link = head.position, max(head.time, now), head.link
     origin = (caller.actor, caller.credential, caller.interface.value)
     records = []
     for event in events:
         position += 1
-        about = (event.originator_id, event.originator_version, type(event).__name__)
-        unsealed = Record(position, time, uid, *about, *origin, payload(event), link, "")
+        about = (caller.uid, event.originator_id, event.originator_version, type(event).__name__)
+        unsealed = Record(position, time, *about, *origin, payload(event), link, "")
         link = unsealed.true_hash()
         records.append(Record(*unsealed[:-1], link))
-    writes: list[Write] = [
-        *((_INSERT, record) for record in records),
-        ("UPDATE chains SET position = ?, hash = ? WHERE uid = ?", (position, link, uid)),
-        ("UPDATE log_head SET position = ?, time = ?", (position, time)),
-    ]
-    return Appended(records, writes)
+    return records
+
+
+def store(records: Sequence[Record]) -> list[Write]:
+    last = records[-1]
+    chain = "UPDATE chains SET position = ?, hash = ? WHERE uid = ?"
+    inserts = ((_INSERT, record) for record in records)
+    return [*inserts, (chain, (last.position, last.hash, last.uid))]
+
+
+def advance(head: Head, last: Record) -> Write:
+    """It changes a row only if the log and the chain still end at `head`."""
+    sql = (
+        "UPDATE log_head SET position = ?, time = ?"
+        " WHERE position = ? AND ? = (SELECT hash FROM chains WHERE uid = ?)"
+    )
+    return sql, (last.position, last.time, head.position, head.link, last.uid)
 
 
 def of_subject(reader: Reader, uid: str, subject: str, after_version: int) -> list[Record]:

@@ -23,7 +23,8 @@ MOST_WRITES_IN_ONE_STATEMENT = 16
 
 _TABLES = "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()"
 # Keyed by schema, so that installations which share a database do not wait for each other.
-_BEGIN_EXCLUSIVE = "BEGIN; SELECT pg_advisory_xact_lock(1464555603, hashtext(current_schema()))"
+_LOCK_KEY = "1464555603, hashtext(current_schema())"
+_BEGIN_EXCLUSIVE = f"BEGIN; SELECT pg_advisory_xact_lock({_LOCK_KEY})"
 # Every query here is written for an index, and must use it however skewed the statistics are.
 _SESSION = """
     SET enable_seqscan = off;
@@ -60,6 +61,17 @@ def _combined(statements: tuple[str, ...]) -> str:
     *others, last = statements
     steps = ", ".join(f"step{number} AS ({sql})" for number, sql in enumerate(others))
     return f"WITH {steps} {last}" if others else last
+
+
+@lru_cache(maxsize=1024)
+def _guarded(guard: str, statements: tuple[str, ...]) -> str:
+    """One statement, in which each `INSERT … VALUES` and `… WHERE` depends on the guard."""
+    steps = [f"guard AS ({guard} AND pg_try_advisory_xact_lock({_LOCK_KEY}) RETURNING 1)"]
+    for number, sql in enumerate(statements):
+        conditional, is_insert = re.subn(r"VALUES \(([?, ]+)\)", r"SELECT \1 FROM guard", sql)
+        condition = "" if is_insert else " AND EXISTS (SELECT FROM guard)"
+        steps.append(f"step{number} AS ({conditional}{condition})")
+    return f"WITH {', '.join(steps)} SELECT 1 FROM guard"
 
 
 class PostgresConnection(Transaction):
@@ -137,6 +149,12 @@ class PostgresDatabase(Database):
             connection.run(_BEGIN_EXCLUSIVE if exclusive else "BEGIN")
             yield connection
             connection.run("COMMIT")
+
+    def write_if(self, guard: Write, writes: Sequence[Write]) -> bool:
+        if len(writes) > MOST_WRITES_IN_ONE_STATEMENT:
+            return False
+        statement = _guarded(guard[0], tuple(sql for sql, _ in writes))
+        return bool(self.query(statement, [v for _, params in (guard, *writes) for v in params]))
 
     @contextmanager
     def snapshot(self) -> Iterator[Reader]:

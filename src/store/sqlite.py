@@ -100,6 +100,13 @@ class SqliteDatabase(Database):
             finally:
                 self._writer.rollback()
 
+    def write_if(self, guard: Write, writes: Sequence[Write]) -> bool:
+        with self.transaction() as tx:
+            tx.execute(*guard)
+            if holds := bool(tx.value("SELECT changes()")):
+                tx.apply(writes)
+        return holds
+
     @contextmanager
     def snapshot(self) -> Iterator[Reader]:
         reader = self._borrow()
