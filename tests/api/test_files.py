@@ -276,3 +276,43 @@ def test_an_upload_past_the_limit_is_refused_before_its_body_ends(remote, header
 )
 def test_an_upload_at_the_limit_is_kept(remote, body):
     assert ok(remote.put("full", body(2_000_000)), 201).size == 2_000_000
+
+
+def test_a_stale_etag_neither_overwrites_nor_deletes(files):
+    files.put("a.txt", b"first")
+    stale = {"If-Match": files.get("a.txt").headers["etag"]}
+    target = f"{files.url}/file?path=a.txt&overwrite=true"
+    ok(files.user.put(target, content=b"second", headers=stale))
+    problem(files.user.put(target, content=b"third", headers=stale), 412, "stale_version")
+    problem(files.user.delete(f"{files.url}/entry?path=a.txt", headers=stale), 412, "stale_version")
+    assert files.get("a.txt").content == b"second"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"files": {"file": b"new"}}, {"content": b"ne", "headers": {"Content-Range": "bytes 0-1/9"}}],
+)
+def test_a_form_or_a_part_is_not_stored_as_the_file(files, options):
+    problem(files.user.put(f"{files.url}/file?path=a.txt", **options), 422, "invalid_request")
+    problem(files.put("folder/"), 400, "invalid_path")
+    assert files.paths() == []
+
+
+def test_an_upload_lands_at_its_path_though_the_directory_moved_meanwhile(alice):
+    files = Files(alice, "/v1/workspace", alice.workspace)
+    files.mkdir("inbox")
+
+    def body():
+        (files.root / "inbox").rename(files.root / "elsewhere")
+        yield b"new"
+
+    ok(files.put("inbox/a.txt", body()), 201)
+    assert files.paths() == ["elsewhere", "inbox", "inbox/a.txt"]
+
+
+def test_a_url_that_is_not_percent_encoded_gets_a_problem(server):
+    with socket.create_connection(("127.0.0.1", urlsplit(server.url).port)) as connection:
+        connection.sendall("GET /v1/workspace/file?path=合同 HTTP/1.1\r\n\r\n".encode())
+        answer = connection.makefile().read()
+    assert answer.startswith("HTTP/1.1 400")
+    assert "percent-encode" in answer

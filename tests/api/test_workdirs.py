@@ -163,3 +163,11 @@ def test_each_uid_has_a_workspace_of_its_own_under_the_home(sign_in, home):
     assert [os.listdir(user.workspace) for user in users] == [["0"], ["1"], ["2"], ["3"]]
     assert {user.workspace.resolve().parent.parent for user in users} == {home / "users"}
     assert len({str(user.workspace).casefold() for user in users}) == 4
+
+
+def test_a_renamed_managed_directory_is_suggested(alice):
+    conversation = alice.start_conversation()
+    (alice.workspace / "projects/other").mkdir()
+    (alice.workspace / conversation.workdir_path).rename(alice.workspace / "projects/launch")
+    response = alice.get(f"/v1/conversations/{conversation.id}/workdir")
+    assert problem(response, 409, "workdir_unavailable").suggested_path == "projects/launch"

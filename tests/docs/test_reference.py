@@ -10,10 +10,9 @@ from workstead.api.problems import status_of
 from workstead.application.settings import Settings
 from workstead.cli.main import main
 from workstead.domain import errors
-from workstead.materializer.lock import Busy
 
 DOCS = Path(__file__).parents[2] / "docs"
-NEVER_ANSWERED = {errors.Conflict, errors.Unavailable, errors.Misconfigured, Busy}
+NEVER_ANSWERED = {errors.Conflict, errors.Unavailable, errors.Misconfigured}
 WITHOUT_A_CLASS = {("405", "method_not_allowed"), ("500", "internal_error")}
 
 
