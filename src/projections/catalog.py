@@ -45,9 +45,12 @@ class Projection:
 def create_tables(tx: Transaction, views: Sequence[View[Any]], prefix: str = "view_") -> None:
     for view in views:
         key = "uid TEXT NOT NULL, id TEXT NOT NULL"
-        table = f"CREATE TABLE view_{view.name} ({key}, {view.table}, PRIMARY KEY (id, uid))"
+        table = f"CREATE TABLE view_{view.name} ({key}, {view.table}, PRIMARY KEY (uid, id))"
         tx.define(table.replace("view_", prefix))
         for index in view.indexes:
+            if tx.dialect == "postgresql" and "WHERE" not in index:
+                # With no statistics yet it would use any index on uid to look up an id.
+                index += f" WHERE {index.split(', ')[1].rstrip(')')} IS NOT NULL"
             # An index keeps its name when its table is renamed, so the name is never reused.
             name = f"by_{view.name}_{secrets.token_hex(4)}"
             tx.define("CREATE " + index.replace("INDEX", f"INDEX {name} ON {prefix}{view.name}"))

@@ -86,11 +86,11 @@ CONVERSATIONS = View(
         FOREIGN KEY (project_id, uid) REFERENCES view_projects (id, uid)
     """,
     indexes=[
-        "INDEX (uid, kind, status, pinned, active_at, active_position) WHERE kind IS NOT NULL",
-        "INDEX (project_id, uid, kind, status, pinned, active_at, active_position)",
-        "INDEX (parent_id, uid, status, pinned, active_at, active_position)"
+        "INDEX (uid, kind, status, pinned, active_at, active_position)",
+        "INDEX (uid, project_id, kind, status, pinned, active_at, active_position)",
+        "INDEX (uid, parent_id, status, pinned, active_at, active_position)"
         " WHERE parent_id IS NOT NULL",
-        "UNIQUE INDEX (external_id, uid) WHERE external_id IS NOT NULL",
+        "UNIQUE INDEX (uid, external_id) WHERE external_id IS NOT NULL",
     ],
 )
 
@@ -225,7 +225,8 @@ class Filter:
     q: str | None = None
 
 
-_JOIN = "view_conversations c JOIN view_projects p ON p.id = c.project_id AND p.uid = c.uid"
+# LEFT, though a project is always there, so that no planner starts from the projects.
+_JOIN = "view_conversations c LEFT JOIN view_projects p ON p.id = c.project_id AND p.uid = c.uid"
 _COLUMNS = ", ".join(
     [f"c.{name}" for name in CONVERSATIONS.columns]
     + [f"p.{name}" for name in ProjectSummary._fields]

@@ -98,14 +98,14 @@ def candidates(reader: Reader, uid: str, q: str | None, window: Window) -> Page[
 
 
 def _latest(uid: str) -> Listing:
-    # CROSS JOIN fixes the order of the loops in SQLite.
+    # LEFT JOIN and CROSS JOIN fix the order of the loops.
     listing = Listing(
         "c.id, c.title, p.workdir_path",
-        "view_history h CROSS JOIN view_projects p CROSS JOIN view_conversations c",
+        "view_history h LEFT JOIN view_projects p ON p.id = h.id AND p.uid = h.uid"
+        " LEFT JOIN view_conversations c ON c.id = h.conversation_id AND c.uid = h.uid",
     )
     return listing.where(
         """h.uid = ? AND h.conversation_id IS NOT NULL
-        AND p.id = h.id AND p.uid = h.uid AND c.id = h.conversation_id AND c.uid = h.uid
         AND 0 = (
             SELECT count(*) FROM view_projects sharer CROSS JOIN view_history later
             WHERE sharer.uid = p.uid AND sharer.path_key = p.path_key
@@ -124,7 +124,7 @@ def _matching(uid: str, q: str) -> Listing:
         SELECT c.id, c.title, p.workdir_path, c.active_at, c.active_position, row_number() OVER (
             PARTITION BY p.workdir_path ORDER BY c.active_at DESC, c.active_position DESC
         ) AS place
-        FROM view_conversations c JOIN view_projects p ON p.id = c.project_id AND p.uid = c.uid
+        FROM view_conversations c LEFT JOIN view_projects p ON p.id = c.project_id AND p.uid = c.uid
         WHERE c.uid = ? AND c.kind = 'main' AND c.status = 'active' AND {matches}
     ) h"""
     return Listing("h.id, h.title, h.workdir_path", source, uid, pattern).where("h.place = 1")

@@ -63,8 +63,7 @@ PROJECTS = View(
     """,
     indexes=[
         "INDEX (uid, status, position) WHERE selection_status = 'selectable'",
-        # The condition always holds. It keeps the planner from using this index to look up an id.
-        "INDEX (uid, path_key) WHERE path_key IS NOT NULL",
+        "INDEX (uid, path_key)",
     ],
 )
 

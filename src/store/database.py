@@ -15,6 +15,8 @@ Write = tuple[str, Params]
 
 
 class Reader(ABC):
+    dialect: ClassVar[str]
+
     @abstractmethod
     def query(self, sql: str, params: Params = ()) -> list[Row]: ...
 
@@ -48,8 +50,6 @@ class Transaction(Reader):
 
 class Database(Reader):
     """Its own queries each see the latest commit."""
-
-    dialect: ClassVar[str]
 
     @abstractmethod
     def transaction(self, *, exclusive: bool = False) -> AbstractContextManager[Transaction]:

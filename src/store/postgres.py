@@ -75,6 +75,8 @@ def _guarded(guard: str, statements: tuple[str, ...]) -> str:
 
 
 class PostgresConnection(Transaction):
+    dialect = "postgresql"
+
     def __init__(self, connection: psycopg.Connection[Any]) -> None:
         self._connection = connection
         self._cursor = psycopg.RawCursor(connection)

@@ -16,6 +16,8 @@ _TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 
 
 class SqliteConnection(Transaction):
+    dialect = "sqlite"
+
     def __init__(self, location: str | Path) -> None:
         self._connection = sqlite3.connect(
             location,
