@@ -12,7 +12,7 @@ from ..domain.identity import Caller, Role
 from ..domain.paging import Page, Window
 from ..domain.paths import PROJECTS, ROOT, RelativePath
 from ..domain.project import SelectionStatus
-from ..materializer import entries, files, tree
+from ..materializer import entries, files, maintenance, tree
 from ..materializer.directory import Directory
 from ..materializer.files import Tags, Upload
 from ..materializer.tree import Entry, Kind
@@ -104,7 +104,9 @@ class Workspace:
             )
 
     def move(self, scope: Scope, source: str, target: str) -> Outcome[Entry]:
+        scope.caller.require_writer()
         with (
+            maintenance.thawed(self._users.home),
             self._settled(scope) as (session, root, base),
             entries.locate(root, RelativePath.parse(source)) as moving,
             self._users.workspace(session.uid) as workspace,

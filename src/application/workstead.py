@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from typing import Self
 
 from ..domain.errors import StorageUnavailable
+from ..materializer import maintenance
 from ..materializer.home import Home
-from ..projections import catalog
+from ..projections import rebuild
 from ..store import log, schema
 from ..store.database import Database
 from ..store.sqlite import SqliteDatabase
@@ -33,7 +34,7 @@ class Workstead:
         self.database = _connect(settings, self.home)
         try:
             schema.migrate(self.database)
-            catalog.install(self.database)
+            _update_views(self.database, self.home)
         except BaseException:
             self.database.close()
             raise
@@ -56,6 +57,13 @@ class Workstead:
 
     def __exit__(self, *_: object) -> None:
         self.database.close()
+
+
+def _update_views(database: Database, home: Home) -> None:
+    if rebuild.outdated(database):
+        with maintenance.exclusive(home):
+            if names := rebuild.outdated(database):  # Another process may just have done it.
+                rebuild.rebuild(database, rebuild.with_their_groups(names))
 
 
 def _connect(settings: Settings, home: Home) -> Database:

@@ -1,16 +1,36 @@
 """The command's entry point."""
 
+from importlib import import_module
 from typing import Any
 
 import click
 
 from ..domain.errors import WorksteadError
-from .serve import serve
-from .token import token
-from .user import user
+
+# By `module.name`. Each is imported when it is used, so that none pays for another's libraries.
+COMMANDS = {
+    "audit": "audit.audit",
+    "backup": "backup.backup",
+    "gc": "gc.gc",
+    "import": "importing.import_",
+    "projections": "projections.projections",
+    "restore": "backup.restore",
+    "serve": "serve.serve",
+    "token": "token.token",
+    "user": "user.user",
+}
 
 
 class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name].split(".")
+        return getattr(import_module(f".{module}", __package__), name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -18,7 +38,7 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from error
 
 
-@click.group(cls=Commands, commands=[serve, token, user])
+@click.group(cls=Commands)
 @click.version_option(package_name="workstead")
 def main() -> None:
     """The project layer for AI agent platforms.

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..domain.errors import Misconfigured, WorksteadError
+from ..domain.errors import WorksteadError
 from ..domain.events import Event
-from ..store.database import Database, Transaction
+from ..store.database import Transaction
 from ..store.records import Record
 from .conversations import CONVERSATIONS
 from .history import HISTORY
@@ -54,17 +54,3 @@ def create_tables(tx: Transaction, views: Sequence[View[Any]], prefix: str = "vi
             # An index keeps its name when its table is renamed, so the name is never reused.
             name = f"by_{view.name}_{secrets.token_hex(4)}"
             tx.define("CREATE " + index.replace("INDEX", f"INDEX {name} ON {prefix}{view.name}"))
-
-
-def install(database: Database) -> None:
-    """Create the views of a new database, and refuse those of a newer Workstead."""
-    with database.transaction(exclusive=True) as tx:
-        installed: dict[str, int] = dict(tx.query("SELECT name, version FROM projections"))
-        ours = {view.name: view.version for view in VIEWS}
-        if newer := [name for name, version in installed.items() if version > ours.get(name, 0)]:
-            raise Misconfigured(
-                f"The database's view '{newer[0]}' is newer than this Workstead. Upgrade Workstead."
-            )
-        if not installed:
-            create_tables(tx, VIEWS)
-            tx.insert_many("projections", ("name", "version"), ours.items())

@@ -63,23 +63,24 @@ def _conversation_changed(rows: Rows, event: Event, record: Record) -> None:
             latest.conversation_id = conversation.id
             latest.active_at, latest.active_position = recency
     elif latest.conversation_id == conversation.id:
-        _choose_again(rows, latest)
+        _choose_again(rows, latest.id)
 
 
 @HISTORY.on(ProjectDeleted, ProjectRestored)
 def _project_changed(rows: Rows, event: Event, record: Record) -> None:
-    _choose_again(rows, rows.get(HISTORY, record.subject))
+    _choose_again(rows, record.subject)
 
 
-def _choose_again(rows: Rows, latest: LatestRow) -> None:
+def _choose_again(rows: Rows, project_id: str) -> None:
     choice = (None, "", 0)
-    if rows.get(PROJECTS, latest.id).conversation_count:
+    if rows.get(PROJECTS, project_id).conversation_count:
         [choice] = rows.query(
             "SELECT id, active_at, active_position FROM view_conversations"
             " WHERE project_id = ? AND uid = ? AND kind = 'main' AND status = 'active'"
             " ORDER BY active_at DESC, active_position DESC LIMIT 1",
-            (latest.id, latest.uid),
+            (project_id, rows.uid),
         )
+    latest = rows.get(HISTORY, project_id)
     latest.conversation_id, latest.active_at, latest.active_position = choice
 
 

@@ -1,11 +1,11 @@
 """A read model's definition, and the rows through which its projector changes it."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields
 from itertools import count
 from operator import attrgetter
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 from ..domain.events import Event
 from ..store.database import Params, Reader, Row, Transaction, Write, insert_sql
@@ -58,8 +58,14 @@ class View(Generic[R]):
         return self.row(*found) if found else None
 
 
+Key = tuple[str, str]
+
+
 class Rows:
-    """One user's view rows, as objects. Changes gather in memory, and are written once.
+    """View rows as objects. Changes gather in memory, and are written once.
+
+    A row is watched for changes from when it is fetched until the next write, and `where` and
+    `query` write. So fetch a row again after them, before changing it.
 
     `prefix` points every `view_…` table name at another set of tables, for a rebuild.
     """
@@ -67,23 +73,24 @@ class Rows:
     def __init__(self, reader: Reader, uid: str, prefix: str = "view_") -> None:
         self.reader = reader
         self.uid = uid
-        self.waiting: dict[tuple[str, str], Any] = {}
+        self.waiting: dict[Key, Any] = {}
         """What a projector keeps from one event for a later one of the same transaction."""
         self._prefix = prefix
-        self._rows: dict[View[Any], dict[tuple[str, str], Any]] = defaultdict(dict)
-        self._stored: dict[View[Any], dict[tuple[str, str], Row]] = defaultdict(dict)
+        self._stored: dict[View[Any], dict[Key, Row]] = defaultdict(dict)
+        self._watched: dict[View[Any], dict[Key, Any]] = defaultdict(dict)
 
     def __len__(self) -> int:
-        return sum(map(len, self._rows.values()))
+        return sum(map(len, self._stored.values()))
 
     def find(self, view: View[R], id: str) -> R | None:
-        key, known = (self.uid, id), self._rows[view]
-        if key not in known:
-            sql = self._aimed(f"{view.select} WHERE uid = ? AND id = ?")
-            if (stored := self.reader.one(sql, key)) is None:
-                return None
-            self._track(view, stored)
-        return cast(R | None, known[key])
+        key, watched = (self.uid, id), self._watched[view]
+        if key in watched:
+            row: R | None = watched[key]
+            return row
+        stored = self._stored[view].get(key) or self.reader.one(
+            self._aimed(f"{view.select} WHERE uid = ? AND id = ?"), key
+        )
+        return self._watch(view, stored) if stored else None
 
     def get(self, view: View[R], id: str) -> R:
         if (row := self.find(view, id)) is None:
@@ -91,47 +98,61 @@ class Rows:
         return row
 
     def add(self, view: View[R], row: R) -> None:
-        self._rows[view][row.uid, row.id] = row
+        self._watched[view][row.uid, row.id] = row
 
     def remove(self, view: View[R], id: str) -> None:
         self.get(view, id)
-        self._rows[view][self.uid, id] = None
+        self._watched[view][self.uid, id] = None
 
     def where(self, view: View[R], column: str, value: str) -> list[R]:
-        """The rows with this value in a column that leads an index."""
-        self.flush()
-        sql = self._aimed(f"{view.select} WHERE {column} = ? AND uid = ?")
-        return [self._track(view, row) for row in self.reader.query(sql, (value, self.uid))]
+        """The user's rows with this value in an indexed column."""
+        found = self.query(f"{view.select} WHERE uid = ? AND {column} = ?", (self.uid, value))
+        return [self._watch(view, row) for row in found]
 
     def query(self, sql: str, params: Params) -> list[Row]:
         self.flush()
         return self.reader.query(self._aimed(sql), params)
 
     def flush(self) -> None:
-        if not isinstance(self.reader, Transaction):
+        if not isinstance(tx := self.reader, Transaction):
             raise NeedsTransaction
-        self.reader.apply(self.take_writes())
-
-    def forget(self) -> None:
-        self._rows.clear()
-        self._stored.clear()
+        for table, columns, changes in self._take_changes():
+            new = [after for _, before, after in changes if after and not before]
+            tx.apply([_change(table, columns, *change) for change in changes if change[1]])
+            if new:
+                tx.insert_many(table, columns, new)
 
     def take_writes(self) -> list[Write]:
-        writes = []
-        for view in sorted(self._rows, key=attrgetter("rank")):
-            table, stored = self._prefix + view.name, self._stored[view]
-            for key, row in self._rows[view].items():
+        return [
+            _change(table, columns, *change)
+            for table, columns, changes in self._take_changes()
+            for change in changes
+        ]
+
+    def forget(self, keep: str | None = None) -> None:
+        """Drop unwritten changes, and what was read of any user but `keep`."""
+        self._watched.clear()
+        for view, stored in self._stored.items():
+            self._stored[view] = {key: row for key, row in stored.items() if key[0] == keep}
+
+    def _take_changes(
+        self,
+    ) -> Iterator[tuple[str, tuple[str, ...], list[tuple[Key, Row | None, Row | None]]]]:
+        for view in sorted(self._watched, key=attrgetter("rank")):
+            stored, changes = self._stored[view], []
+            for key, row in self._watched.pop(view).items():
                 before, after = stored.pop(key, None), row and view.values(row)
                 if after:
                     stored[key] = after
                 if after != before:
-                    writes.append(_change(table, view.columns, key, before, after))
-        return writes
+                    changes.append((key, before, after))
+            yield self._prefix + view.name, view.columns, changes
 
-    def _track(self, view: View[R], stored: Row) -> R:
-        key = stored[:2]
+    def _watch(self, view: View[R], stored: Row) -> R:
+        key = stored[0], stored[1]
         self._stored[view][key] = stored
-        return cast(R, self._rows[view].setdefault(key, view.row(*stored)))
+        self._watched[view][key] = row = view.row(*stored)
+        return row
 
     def _aimed(self, sql: str) -> str:
         return sql.replace("view_", self._prefix)

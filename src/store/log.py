@@ -99,6 +99,15 @@ def read(
     return _batches(reader, where, params, after)
 
 
+def by_user(reader: Reader, through: int) -> Iterator[Record]:
+    """All records up to a position, one user's after another's."""
+    sql = f"{_SELECT} WHERE (uid, position) > (?, ?) ORDER BY uid, position LIMIT {BATCH}"
+    after = "", 0
+    while records := [Record._make(row) for row in reader.query(sql, after)]:
+        yield from (record for record in records if record.position <= through)
+        after = records[-1].uid, records[-1].position
+
+
 def _batches(reader: Reader, where: str, params: Params, after: int) -> Iterator[Record]:
     sql = f"{_SELECT} WHERE position > ?{where} ORDER BY position LIMIT {BATCH}"
     while True:

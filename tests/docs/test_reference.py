@@ -16,34 +16,36 @@ NEVER_ANSWERED = {errors.Conflict, errors.Unavailable, errors.Misconfigured}
 WITHOUT_A_CLASS = {("405", "method_not_allowed"), ("500", "internal_error")}
 
 
-def rows(page, pattern):
-    return re.findall(rf"^\| {pattern}", (DOCS / page).read_text(), re.M)
+def rows(pattern):
+    """Table rows, from all the pages."""
+    text = "".join(page.read_text() for page in DOCS.glob("*.md"))
+    return re.findall(rf"^\| {pattern}", text, re.M)
 
 
 def descendants(kind):
     for child in kind.__subclasses__():
-        if child.__module__.startswith("workstead."):
+        if not child.__module__.startswith(("tests.", "workstead.audit.")):
             yield child
             yield from descendants(child)
 
 
 def commands(name, command):
     if isinstance(command, click.Group):
-        for word, child in command.commands.items():
-            yield from commands(f"{name} {word}", child)
+        for word in command.list_commands(None):
+            yield from commands(f"{name} {word}", command.get_command(None, word))
     else:
         yield name, {flag for p in command.params for flag in p.opts if flag.startswith("--")}
 
 
 def test_every_setting_is_documented():
     settings = {f"WORKSTEAD_{name.upper()}" for name in Settings.model_fields}
-    assert set(rows("settings.md", r"`(WORKSTEAD_\w+)`")) == settings
+    assert set(rows(r"`(WORKSTEAD_\w+)`")) == settings
 
 
 def test_every_command_is_documented_with_its_options():
     documented = {
         name: set(re.findall(r"--[a-z-]+", options))
-        for name, options in rows("settings.md", r"`(workstead[a-z -]*[a-z])[^`]*` \|([^|]*)")
+        for name, options in rows(r"`(workstead[a-z -]*[a-z])[^`]*` \|([^|]*)")
     }
     assert documented == dict(commands("workstead", main))
 
@@ -51,7 +53,7 @@ def test_every_command_is_documented_with_its_options():
 def test_every_error_code_is_documented_with_its_status():
     kinds = set(descendants(errors.WorksteadError)) - NEVER_ANSWERED
     codes = {(str(status_of(kind)), kind.code) for kind in kinds}
-    assert set(rows("api.md", r"(\d{3}) \| `(\w+)`")) == codes | WITHOUT_A_CLASS
+    assert set(rows(r"(\d{3}) \| `(\w+)`")) == codes | WITHOUT_A_CLASS
 
 
 def test_every_route_is_documented():
@@ -61,4 +63,4 @@ def test_every_route_is_documented():
         for method in operations
     }
     routes = {(m, p.replace("/conversations/{id}/workspace", "/workspace")) for m, p in routes}
-    assert set(rows("api.md", r"`([A-Z]+) (/\S+)`")) == routes
+    assert set(rows(r"`([A-Z]+) (/\S+)`")) == routes

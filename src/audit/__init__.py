@@ -1,0 +1,1 @@
+"""Verification, backup, erasure, import and clean-up: what auditors and operators run."""

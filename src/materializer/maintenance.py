@@ -1,0 +1,46 @@
+"""Locks on the whole home."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..domain.errors import Busy
+from .home import Home
+from .lock import flock
+
+THAW_WAIT_SECONDS = 30
+_POLL_SECONDS = 0.05
+
+
+@contextmanager
+def exclusive(home: Home) -> Iterator[None]:
+    """Rebuilds, backups, restores and erasures wait for one another."""
+    with open(flock(home.locks / "maintenance", fcntl.LOCK_EX)):
+        yield
+
+
+@contextmanager
+def frozen(home: Home) -> Iterator[None]:
+    """While a backup copies files, nothing that the log names may move or vanish."""
+    with open(flock(home.locks / "freeze", fcntl.LOCK_EX)):
+        yield
+
+
+@contextmanager
+def thawed(home: Home, patience: float = THAW_WAIT_SECONDS) -> Iterator[None]:
+    """For moves, purges and clean-up. Take it before the user's lock, so others need not wait."""
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            fd = flock(home.locks / "freeze", fcntl.LOCK_SH | fcntl.LOCK_NB)
+            break
+        except Busy:
+            if time.monotonic() > deadline:
+                raise Busy("A backup is running. Try again when it has ended.") from None
+            time.sleep(_POLL_SECONDS)
+    try:
+        yield
+    finally:
+        os.close(fd)
