@@ -1,5 +1,6 @@
 """The command's entry point."""
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -45,3 +46,5 @@ def main() -> None:
 
     WORKSTEAD_HOME says where the data is, and WORKSTEAD_DATABASE_URL selects PostgreSQL.
     """
+    # A replay holds thousands of events at a time, and by default each 700 start a collection.
+    gc.set_threshold(20_000)

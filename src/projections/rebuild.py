@@ -1,4 +1,4 @@
-"""Rebuilds views beside the live ones, then swaps them in. The caller holds the maintenance lock."""
+"""Rebuilds views beside the live ones, then swaps them in, under the maintenance lock."""
 
 from collections.abc import Iterable
 from contextlib import nullcontext
@@ -13,7 +13,8 @@ from .view import View
 
 LAG_TO_SWAP_AT = 200
 SWAP_ATTEMPTS = 100
-ROWS_DELETED_AT_ONCE = 2000
+ROWS_DELETED_AT_ONCE = 5000
+ROWS_DROPPED_AT_ONCE = 300_000
 
 
 def with_their_groups(names: Iterable[str]) -> list[View[Any]]:
@@ -67,12 +68,21 @@ def drop_leftovers(database: Database) -> None:
     tables = database.tables()
     for table in (prefix + view.name for view in reversed(VIEWS) for prefix in ("old_", "next_")):
         if table in tables:
-            # SQLite overwrites what it drops, and would keep writers waiting for all of it.
-            while database.dialect == "sqlite" and database.one(f"SELECT 1 FROM {table} LIMIT 1"):
-                some = f"SELECT rowid FROM {table} LIMIT {ROWS_DELETED_AT_ONCE}"
-                database.write((f"DELETE FROM {table} WHERE rowid IN ({some})", ()))
+            if database.dialect == "sqlite":
+                _shrink(database, table)
             with database.transaction() as tx:
                 tx.define(f"DROP TABLE {table}")
+
+
+def _shrink(database: Database, table: str) -> None:
+    """SQLite overwrites what it drops while writers wait, so drop a piece at a time."""
+    indexes = "SELECT name FROM sqlite_master WHERE tbl_name = ? AND name LIKE 'by%'"
+    for (index,) in database.query(indexes, [table]):
+        database.write((f"DROP INDEX {index}", ()))
+    rows = database.value(f"SELECT count(*) FROM {table}")
+    some = f"SELECT rowid FROM {table} LIMIT {ROWS_DELETED_AT_ONCE}"
+    for _ in range(ROWS_DROPPED_AT_ONCE, rows, ROWS_DELETED_AT_ONCE):
+        database.write((f"DELETE FROM {table} WHERE rowid IN ({some})", ()))
 
 
 def _go_live(database: Database, views: list[View[Any]], position: int) -> int:

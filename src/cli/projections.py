@@ -1,0 +1,85 @@
+"""workstead projections"""
+
+from itertools import islice
+
+import click
+
+from ..audit import upkeep
+from ..domain.errors import InvalidRequest
+from ..projections.comparison import Difference, differences
+from ..store import log
+from .terminal import inert, json_option, open_workstead, print_json, progress, report
+
+MOST_DIFFERENCES_KEPT = 1000
+
+
+@click.group()
+def projections() -> None:
+    """Check and rebuild the views that queries read."""
+
+
+@projections.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show how far each view and follower has read the log."""
+    standings = upkeep.standings(open_workstead())
+    if as_json:
+        print_json([standing._asdict() for standing in standings])
+        return
+    report([s._asdict() | {"parked": len(s.parked)} for s in standings], as_json, "")
+    for standing in standings:
+        for uid, reason in standing.parked.items():
+            click.echo(f"The {standing.name} is retrying {inert(uid)}: {inert(reason)}")
+
+
+@projections.command()
+@click.argument("names", nargs=-1)
+@json_option
+def rebuild(names: tuple[str, ...], as_json: bool) -> None:
+    """Rebuild the named views, or all, from the log. A server keeps serving meanwhile."""
+    workstead = open_workstead()
+    try:
+        with progress("Rebuilding", log.head(workstead.database)) as advance:
+            views, position = upkeep.rebuild_views(workstead, names, advance)
+    except InvalidRequest as error:
+        raise click.UsageError(str(error)) from error
+    if as_json:
+        print_json({"views": views, "position": position})
+    else:
+        click.echo(f"Rebuilt {', '.join(views)} through position {position}.")
+
+
+@projections.command()
+@json_option
+def verify(as_json: bool) -> None:
+    """Print the rows that differ from a fresh replay, and exit with 1 if any do."""
+    with (
+        open_workstead().database.snapshot() as moment,
+        progress("Replaying", log.head(moment)) as advance,
+    ):
+        found = differences(moment, advance)
+        shown = list(islice(found, MOST_DIFFERENCES_KEPT))
+        total = len(shown) + sum(1 for _ in found)
+    if as_json:
+        print_json({"ok": not total, "total": total, "differences": [d._asdict() for d in shown]})
+    else:
+        for difference in shown:
+            click.echo(inert(_sentence(difference)))
+        if not total:
+            click.echo("The views equal a fresh replay of the log.")
+    if total:
+        cut = f", of which the first {len(shown):,} are shown" if total > len(shown) else ""
+        raise click.ClickException(
+            f"Differences: {total:,}{cut}. Run `workstead projections rebuild`."
+        )
+
+
+def _sentence(difference: Difference) -> str:
+    view, uid, id, live, replayed = difference
+    if id is None:
+        return f"view_{view}: the table is missing"
+    if live is None or replayed is None:
+        what = "missing from the view" if live is None else "not in the log"
+    else:
+        what = "; ".join(f"{name} is {live[name]!r}, not {replayed[name]!r}" for name in live)
+    return f"view_{view} {id} of {uid}: {what}"
