@@ -96,7 +96,7 @@ class Materializer:
 
     def _make_managed_directory(self, rows: Rows, project_id: str) -> None:
         project = rows.get(PROJECTS, project_id)
-        if project.directory_mode == DirectoryMode.MANAGED:
+        if project.directory_mode == DirectoryMode.MANAGED and not project.reclaimed:
             with self._users.workspace(rows.uid) as workspace:
                 path = RelativePath.stored(project.workdir_path)
                 workdirs.make_managed(workspace, path, project_id)

@@ -90,6 +90,16 @@ class ConversationRestored(Event):
         aggregate.deleted = aggregate.deleted_with_parent = False
 
 
+class ConversationImported(Event):
+    """Ends the events of an import. Those are dated now, so this holds the source's own times."""
+
+    source: str
+    created_at: str | None
+    updated_at: str | None
+    originals: dict[str, str] = Field(default_factory=dict)
+    """The source's text of each field that could not be kept as it was."""
+
+
 class Conversation(Aggregate):
     title: str | None
     metadata: dict[str, Any]
@@ -161,6 +171,17 @@ class Conversation(Aggregate):
     def restore(self) -> None:
         if self.deleted:
             self.trigger_event(ConversationRestored)
+
+    def finish_import(
+        self, source: str, created_at: str | None, updated_at: str | None, originals: dict[str, str]
+    ) -> None:
+        self.trigger_event(
+            ConversationImported,
+            source=source,
+            created_at=created_at,
+            updated_at=updated_at,
+            originals=originals,
+        )
 
     def require_live(self) -> None:
         if self.deleted:

@@ -55,6 +55,10 @@ class ProjectRelinked(Event):
         aggregate.directory_mode = self.directory_mode
 
 
+class ProjectDirectoryReclaimed(Event):
+    workdir_path: str
+
+
 class ProjectDeleted(Event):
     def apply(self, aggregate: "Project") -> None:
         aggregate.deleted = True
@@ -115,6 +119,9 @@ class Project(Aggregate):
 
     def follow_move(self, path: RelativePath) -> None:
         self._point_at(path, self.directory_mode, "move")
+
+    def reclaim_directory(self) -> None:
+        self.trigger_event(ProjectDirectoryReclaimed, workdir_path=self.workdir_path)
 
     def delete(self) -> None:
         self._require_selectable()

@@ -7,6 +7,7 @@ from ..domain.conversation import (
     ConversationArchived,
     ConversationBound,
     ConversationDeleted,
+    ConversationImported,
     ConversationMetadataChanged,
     ConversationPinned,
     ConversationRestored,
@@ -175,6 +176,14 @@ def _deleted_or_restored(rows: Rows, event: Event, record: Record) -> None:
     _restate(rows, conversation)
 
 
+@CONVERSATIONS.on(ConversationImported)
+def _imported(rows: Rows, event: ConversationImported, record: Record) -> None:
+    conversation = _changed(rows, record)
+    conversation.created_at = event.created_at or event.updated_at or record.time
+    conversation.updated_at = conversation.active_at = event.updated_at or conversation.created_at
+    _restate(rows, conversation)  # A subagent may have joined a project that is deleted.
+
+
 @CONVERSATIONS.on(ProjectDeleted, ProjectRestored)
 def _hidden_or_shown_with_project(rows: Rows, event: Event, record: Record) -> None:
     for conversation in rows.where(CONVERSATIONS, "project_id", record.subject):
@@ -288,6 +297,25 @@ def subagents(reader: Reader, uid: str, parent_id: str) -> list[str]:
         "SELECT id FROM view_conversations WHERE parent_id = ? AND uid = ? ORDER BY created_at, id"
     )
     return [id for (id,) in reader.query(sql, (parent_id, uid))]
+
+
+def last_deletion(reader: Reader, uid: str, project_id: str) -> str | None:
+    """When the project's last conversation was deleted, if none is left."""
+    sql = (
+        "SELECT max(deleted_at) FROM view_conversations WHERE project_id = ? AND uid = ?"
+        " GROUP BY project_id HAVING count(*) = count(deleted_at)"
+    )
+    row = reader.one(sql, (project_id, uid))
+    return row[0] if row else None
+
+
+def deserted_projects(reader: Reader, uid: str) -> list[str]:
+    """The ids of the projects whose conversations are all deleted."""
+    sql = (
+        "SELECT project_id FROM view_conversations WHERE uid = ? GROUP BY project_id"
+        " HAVING count(*) = count(deleted_at) ORDER BY max(deleted_at), project_id"
+    )
+    return [id for (id,) in reader.query(sql, [uid])]
 
 
 def any_undeleted(reader: Reader, uid: str, project_id: str) -> bool:

@@ -7,6 +7,7 @@ from ..domain.conversation import (
     ConversationArchived,
     ConversationBound,
     ConversationDeleted,
+    ConversationImported,
     ConversationRestored,
     ConversationResumed,
     ConversationUnarchived,
@@ -64,6 +65,15 @@ def _conversation_changed(rows: Rows, event: Event, record: Record) -> None:
             latest.active_at, latest.active_position = recency
     elif latest.conversation_id == conversation.id:
         _choose_again(rows, latest.id)
+
+
+@HISTORY.on(ConversationImported)
+def _imported(rows: Rows, event: ConversationImported, record: Record) -> None:
+    conversation = rows.get(CONVERSATIONS, record.subject)
+    latest = rows.get(HISTORY, conversation.project_id)
+    # It is alone in its new project, so it is still the latest with an earlier time.
+    if latest.conversation_id == conversation.id:
+        latest.active_at = conversation.active_at
 
 
 @HISTORY.on(ProjectDeleted, ProjectRestored)

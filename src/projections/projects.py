@@ -7,6 +7,7 @@ from ..domain.paths import RelativePath
 from ..domain.project import (
     ProjectCreated,
     ProjectDeleted,
+    ProjectDirectoryReclaimed,
     ProjectInstructionsChanged,
     ProjectRelinked,
     ProjectRenamed,
@@ -31,6 +32,8 @@ class ProjectRow(ViewRow):
     directory_mode: str
     workdir_path: str
     path_key: str
+    reclaimed: int
+    """Whether clean-up has taken the managed directory. It stays set after a relink."""
     status: str
     conversation_count: int
     request_digest: str | None
@@ -53,6 +56,7 @@ PROJECTS = View(
         directory_mode TEXT NOT NULL,
         workdir_path TEXT NOT NULL,
         path_key TEXT NOT NULL,
+        reclaimed INTEGER NOT NULL,
         status TEXT NOT NULL,
         conversation_count INTEGER NOT NULL,
         request_digest TEXT,
@@ -90,6 +94,7 @@ def _created(rows: Rows, event: ProjectCreated, record: Record) -> None:
         directory_mode=str(event.directory_mode),
         workdir_path=event.workdir_path,
         path_key=_path_key(event.workdir_path),
+        reclaimed=0,
         status="active",
         conversation_count=0,
         request_digest=event.request_digest,
@@ -119,6 +124,11 @@ def _relinked(rows: Rows, event: ProjectRelinked, record: Record) -> None:
     project.directory_mode = str(event.directory_mode)
 
 
+@PROJECTS.on(ProjectDirectoryReclaimed)
+def _reclaimed(rows: Rows, event: ProjectDirectoryReclaimed, record: Record) -> None:
+    _changed(rows, record).reclaimed = 1
+
+
 @PROJECTS.on(ProjectDeleted, ProjectRestored)
 def _hidden_or_shown(rows: Rows, event: ProjectDeleted | ProjectRestored, record: Record) -> None:
     _changed(rows, record).status = "deleted" if isinstance(event, ProjectDeleted) else "active"
@@ -141,6 +151,12 @@ def at_or_under(reader: Reader, uid: str, path: RelativePath) -> list[ProjectRow
     sql = f"{PROJECTS.select} WHERE uid = ? AND path_key BETWEEN ? AND ?"
     near = sorted((ProjectRow(*row) for row in reader.query(sql, (uid, *keys))), key=_position)
     return [row for row in near if RelativePath.stored(row.workdir_path).is_at_or_under(path)]
+
+
+def any_above(reader: Reader, uid: str, path: RelativePath) -> bool:
+    sql = "SELECT 1 FROM view_projects WHERE uid = ? AND path_key = ? AND workdir_path = ? LIMIT 1"
+    ancestors = ("/".join(path[:depth]) for depth in range(1, len(path)))
+    return any(reader.one(sql, (uid, _path_key(above), above)) for above in ancestors)
 
 
 def _position(project: ProjectRow) -> int:
