@@ -1,12 +1,13 @@
 """The event log: one order for all users, and one hash chain for each."""
 
 import secrets
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..domain.events import Event
 from ..domain.identity import Caller
-from .database import Params, Reader, Transaction, Write, insert_sql
+from .database import Reader, Transaction, Write, insert_sql, placeholders
 from .records import Record, payload
 
 BATCH = 2000
@@ -23,6 +24,20 @@ class Head(NamedTuple):
     link: str
 
 
+class Chain(NamedTuple):
+    id: str
+    uid: str | None
+    """None once the user is erased."""
+    position: int
+    hash: str
+
+
+class Wanted(NamedTuple):
+    uid: str | None = None
+    subject: str | None = None
+    types: Sequence[str] = ()
+
+
 def open_chain(uid: str) -> Write:
     """A chain starts from its own random id, which stands in for the first previous hash."""
     chain_id = secrets.token_hex(32)
@@ -34,6 +49,16 @@ def users(reader: Reader) -> list[str]:
     return [uid for (uid,) in reader.query("SELECT uid FROM chains WHERE uid <> '' ORDER BY uid")]
 
 
+def chains(reader: Reader) -> list[Chain]:
+    sql = "SELECT id, uid, position, hash FROM chains ORDER BY id"
+    return [Chain._make(row) for row in reader.query(sql)]
+
+
+def owners(reader: Reader, subject: str) -> list[str]:
+    sql = "SELECT uid FROM events WHERE subject = ? AND version = 1 ORDER BY uid"
+    return [uid for (uid,) in reader.query(sql, [subject])]
+
+
 def head(reader: Reader) -> int:
     return int(reader.value("SELECT position FROM log_head"))
 
@@ -41,6 +66,27 @@ def head(reader: Reader) -> int:
 def hash_at(reader: Reader, position: int) -> str | None:
     row = reader.one("SELECT hash FROM events WHERE position = ?", [position])
     return row[0] if row else None
+
+
+def last_of(reader: Reader, uid: str, through: int) -> Record | None:
+    sql = f"{_SELECT} WHERE uid = ? AND position <= ? ORDER BY position DESC LIMIT 1"
+    row = reader.one(sql, (uid, through))
+    return Record._make(row) if row else None
+
+
+def position_at(reader: Reader, time: str) -> int:
+    """Where the log ended at that time. Times never decrease, so they need no index."""
+    sql = "SELECT time FROM events WHERE position <= ? ORDER BY position DESC LIMIT 1"
+    positions = range(1, head(reader) + 1)
+    return bisect_right(positions, time, key=lambda position: reader.value(sql, [position]) or "")
+
+
+def first_vacant(reader: Reader, after: int, before: int) -> int | None:
+    """The first position between the two that no event has."""
+    sql = "SELECT count(*) FROM events WHERE position > ? AND position <= ?"
+    span = range(after + 1, before)
+    filled = bisect_right(span, 0, key=lambda end: end - after - reader.value(sql, (after, end)))
+    return span[filled] if filled < len(span) else None
 
 
 def head_for(tx: Transaction, uid: str) -> Head:
@@ -91,12 +137,28 @@ def read(
     reader: Reader, *, uid: str | None = None, after: int = 0, through: int | None = None
 ) -> Iterator[Record]:
     """Records in order, fetched in batches, with no transaction held between them."""
-    where, params = "", list[str | int]()
-    for condition, value in (("uid = ?", uid), ("position <= ?", through)):
-        if value is not None:
-            where += f" AND {condition}"
-            params.append(value)
-    return _batches(reader, where, params, after)
+    return every(reader, Wanted(uid), after, through)
+
+
+def every(reader: Reader, wanted: Wanted, after: int, through: int | None) -> Iterator[Record]:
+    while True:
+        records = matching(reader, wanted, after, through, BATCH)
+        yield from records
+        if len(records) < BATCH:
+            return
+        after = records[-1].position
+
+
+def matching(
+    reader: Reader, wanted: Wanted, after: int, through: int | None, limit: int
+) -> list[Record]:
+    optional = {"position <= ?": through, "uid = ?": wanted.uid, "subject = ?": wanted.subject}
+    given = {condition: value for condition, value in optional.items() if value is not None}
+    conditions = ["position > ?", *given]
+    if wanted.types:
+        conditions.append(f"type IN ({placeholders(len(wanted.types))})")
+    sql = f"{_SELECT} WHERE {' AND '.join(conditions)} ORDER BY position LIMIT {limit}"
+    return list(map(Record._make, reader.query(sql, [after, *given.values(), *wanted.types])))
 
 
 def by_user(reader: Reader, through: int) -> Iterator[Record]:
@@ -106,13 +168,3 @@ def by_user(reader: Reader, through: int) -> Iterator[Record]:
     while records := [Record._make(row) for row in reader.query(sql, after)]:
         yield from (record for record in records if record.position <= through)
         after = records[-1].uid, records[-1].position
-
-
-def _batches(reader: Reader, where: str, params: Params, after: int) -> Iterator[Record]:
-    sql = f"{_SELECT} WHERE position > ?{where} ORDER BY position LIMIT {BATCH}"
-    while True:
-        rows = reader.query(sql, [after, *params])
-        yield from map(Record._make, rows)
-        if len(rows) < BATCH:
-            return
-        after = rows[-1][0]
