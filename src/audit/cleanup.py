@@ -1,0 +1,196 @@
+"""Reclaims the managed directories that only long-deleted conversations worked in.
+
+A directory is renamed into the user's staging, recorded, then removed. After a crash the log
+decides: what it says was reclaimed is removed, and anything else goes back.
+"""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import NamedTuple
+
+from ..application.moves import settle
+from ..application.session import Session
+from ..application.workstead import Workstead
+from ..domain.errors import InvalidPath, PathExists, PathNotFound, PermissionDenied, WorksteadError
+from ..domain.paths import ROOT, RelativePath
+from ..domain.project import DirectoryMode, Project, SelectionStatus
+from ..materializer import entries, maintenance
+from ..materializer.directory import Directory, explained
+from ..projections import conversations, projects
+from ..projections.projects import PROJECTS
+from ..store import log
+from ..store.records import timestamp
+from .operator import operator_for
+
+_ASIDE = "reclaiming-"
+
+
+class Reclaimable(NamedTuple):
+    uid: str
+    project_id: str
+    workdir_path: str
+    deleted_at: str
+    bytes: int
+
+
+@dataclass
+class Cleanup:
+    workstead: Workstead
+    older_than: timedelta
+    notes: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def survey(self) -> list[Reclaimable]:
+        """Changes nothing, and takes no lock."""
+        database, found = self.workstead.database, []
+        for uid in log.users(database):
+            for project_id in conversations.deserted_projects(database, uid):
+                with self._attempt(uid, project_id):
+                    if due := self._due(uid, project_id):
+                        path, deleted_at = due
+                        if (size := self._size(uid, path)) is not None:
+                            found.append(Reclaimable(uid, project_id, str(path), deleted_at, size))
+        return found
+
+    def recover(self) -> None:
+        """Finish or undo what an interrupted run left aside."""
+        for uid in log.users(self.workstead.database):
+            for aside in sorted(self.workstead.home.of(uid).staging.glob(f"{_ASIDE}*")):
+                project_id = aside.name.removeprefix(_ASIDE)
+                with self._attempt(uid, project_id):
+                    with self._turn(uid) as session:
+                        recorded = self._keep_unless_recorded(session, project_id)
+                    if recorded:
+                        self._remove(uid, project_id)
+
+    def reclaim(self, found: Reclaimable) -> bool:
+        """Whether it was removed. It may have come into use since the survey."""
+        uid, project_id = found.uid, found.project_id
+        with self._attempt(uid, project_id):
+            with self._turn(uid) as session:
+                due = self._due(uid, project_id)
+                if not due or not self._set_aside(uid, project_id, due[0]):
+                    return False
+                try:
+                    project = session.load(Project, project_id)
+                    project.reclaim_directory()
+                    session.commit(project)
+                except WorksteadError:
+                    self._keep_unless_recorded(session, project_id)
+                    raise
+            # Outside the lock, since a large tree would keep the user waiting.
+            self._remove(uid, project_id)
+            return True
+        return False
+
+    def _due(self, uid: str, project_id: str) -> tuple[RelativePath, str] | None:
+        """The directory, and when its last conversation was deleted, if the rules let it go."""
+        database = self.workstead.database
+        project = PROJECTS.find(database, uid, project_id)
+        if project is None or project.reclaimed:
+            return None
+        kind = project.selection_status, project.directory_mode
+        if kind != (SelectionStatus.IMPLICIT, DirectoryMode.MANAGED):
+            return None
+        deleted_at = conversations.last_deletion(database, uid, project_id)
+        cutoff = timestamp(self.workstead.sessions.clock() - self.older_than)
+        if deleted_at is None or deleted_at > cutoff:
+            return None
+        path = RelativePath.stored(project.workdir_path)
+        shared = any(other.id != project_id for other in projects.at_or_under(database, uid, path))
+        return None if shared or projects.any_above(database, uid, path) else (path, deleted_at)
+
+    def _size(self, uid: str, path: RelativePath) -> int | None:
+        with (
+            suppress(PathNotFound, InvalidPath),
+            self.workstead.users.workspace(uid, create=False) as workspace,
+            workspace.open(path, exact=True) as directory,
+        ):
+            return _bytes_in(directory)
+        return None
+
+    def _set_aside(self, uid: str, project_id: str, path: RelativePath) -> bool:
+        with (
+            suppress(PathNotFound),
+            self.workstead.users.workspace(uid) as workspace,
+            entries.locate(workspace, path) as entry,
+            self._staging(uid) as staging,
+        ):
+            if entry.is_directory:
+                entries.move(staging, entry, _aside(project_id))
+                return True
+        return False
+
+    def _keep_unless_recorded(self, session: Session, project_id: str) -> bool:
+        """Whether the log says it was reclaimed. If not, it is back in the workspace now."""
+        uid = session.uid
+        project = PROJECTS.find(session.database, uid, project_id)
+        if project and project.reclaimed:
+            return True
+        places = [ROOT / f"recovered-{project_id}-{secrets.token_hex(2)}"]
+        if project and project.directory_mode == DirectoryMode.MANAGED:
+            places.insert(0, RelativePath.stored(project.workdir_path))
+        with (
+            suppress(PathNotFound),  # Another run has just put it back.
+            self._staging(uid) as staging,
+            entries.locate(staging, _aside(project_id)) as entry,
+            session.users.workspace(uid) as workspace,
+        ):
+            for place in places:
+                with suppress(PathExists, InvalidPath):
+                    entries.move(workspace, entry, place)
+                    self.notes.append(f"Put the directory of {uid}'s {project_id} at '{place}'.")
+                    return False
+            raise PathExists(f"Its files wait in staging. Free '{places[0]}', and run gc again.")
+        return False
+
+    def _remove(self, uid: str, project_id: str) -> None:
+        with self._staging(uid) as staging:
+            entries.remove_tree(staging, _aside(project_id).name)
+
+    def _staging(self, uid: str) -> Directory:
+        with explained(ROOT / "staging"):
+            return Directory.at(self.workstead.home.of(uid).staging)
+
+    @contextmanager
+    def _turn(self, uid: str) -> Iterator[Session]:
+        with (
+            maintenance.thawed(self.workstead.home),
+            self.workstead.sessions.open(operator_for(uid)) as session,
+        ):
+            settle(session)
+            yield session
+
+    @contextmanager
+    def _attempt(self, uid: str, project_id: str) -> Iterator[None]:
+        """One directory's trouble stops no other."""
+        try:
+            yield
+        except WorksteadError as error:
+            self.failures.append(f"Project {project_id} of {uid}: {error}")
+
+
+def _aside(project_id: str) -> RelativePath:
+    return ROOT / f"{_ASIDE}{project_id}"
+
+
+def _bytes_in(root: Directory) -> int:
+    """Of the regular files. What cannot be read, or vanishes meanwhile, counts as empty."""
+    size, pending = 0, [ROOT]
+    while pending:
+        path = pending.pop()
+        with (
+            suppress(PathNotFound, InvalidPath, PermissionDenied),
+            explained(path),
+            root.open(path, exact=True) as directory,
+        ):
+            for entry in list(os.scandir(directory.fd)):
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(path / entry.name)
+                elif entry.is_file(follow_symlinks=False):
+                    size += entry.stat(follow_symlinks=False).st_size
+    return size

@@ -1,0 +1,1 @@
+"""Import from a Yuxi 0.7.1 installation."""

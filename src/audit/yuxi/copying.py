@@ -1,0 +1,109 @@
+"""Copies trees of files: each appears whole, no link is followed, and nothing is overwritten."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from io import BufferedReader
+from pathlib import Path
+from typing import BinaryIO
+
+from ...domain.errors import InvalidPath, PathExists, WorksteadError
+from ...domain.paths import ROOT, RelativePath
+from ...materializer import files
+from ...materializer.directory import Directory, explained, printable
+
+_CHUNK_BYTES = 1 << 20
+
+
+@dataclass
+class Tally:
+    copied: int = 0
+    already_present: int = 0
+    skipped: list[dict[str, str]] = field(default_factory=list)
+    failed: list[dict[str, str]] = field(default_factory=list)
+    """What another run may yet copy, once its cause is mended."""
+
+    def skip(self, path: RelativePath, reason: str) -> None:
+        self.skipped.append({"path": printable(str(path)), "reason": reason})
+
+    @contextmanager
+    def attempt(self, path: RelativePath) -> Iterator[None]:
+        try:
+            with explained(path):
+                yield
+        except (InvalidPath, PathExists) as error:
+            self.skip(path, str(error))
+        except WorksteadError as error:
+            self.failed.append({"path": printable(str(path)), "reason": str(error)})
+
+
+class _Copy(files.Upload):
+    def resemble(self, original: os.stat_result) -> None:
+        """The umask decides who may read it, as for any new file. Those may also run a program."""
+        fd = self._file.fileno()
+        if original.st_mode & stat.S_IXUSR:
+            mode = stat.S_IMODE(os.fstat(fd).st_mode)
+            os.fchmod(fd, mode | (mode & 0o444) >> 2)
+        os.utime(fd, ns=(original.st_atime_ns, original.st_mtime_ns))
+
+
+@dataclass(frozen=True)
+class Destination:
+    root: Directory
+    staging: Path
+
+
+def copy_tree(
+    source: Directory, destination: Destination | None, under: RelativePath, tally: Tally
+) -> None:
+    """With no destination, it only counts."""
+    pending = [ROOT]
+    while pending:
+        path = pending.pop()
+        with tally.attempt(source.path / path), source.open(path, exact=True) as directory:
+            if destination:
+                destination.root.make(under / path).close()
+            for entry in sorted(os.scandir(directory.fd), key=lambda entry: entry.name):
+                found = directory.path / entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(path / entry.name)
+                elif not entry.is_file(follow_symlinks=False):
+                    tally.skip(found, "It is a link, pipe, socket or device.")
+                elif destination is None:
+                    tally.copied += 1
+                else:
+                    with (
+                        tally.attempt(found),
+                        BufferedReader(files.open_file(directory, ROOT / entry.name)) as original,
+                    ):
+                        _copy_file(original, destination, under / path / entry.name, tally)
+
+
+def _copy_file(
+    original: BinaryIO, destination: Destination, path: RelativePath, tally: Tally
+) -> None:
+    root = destination.root
+    try:
+        copy = _Copy(root, path, destination.staging, overwrite=False, tags=None)
+    except PathExists:
+        with BufferedReader(files.open_file(root, path)) as present:
+            if not _same_bytes(original, present):
+                raise PathExists(f"'{root.path / path}' exists with other content.") from None
+        tally.already_present += 1
+        return
+    with closing(copy):
+        while chunk := original.read(_CHUNK_BYTES):
+            copy.write(chunk)
+        copy.resemble(os.fstat(original.fileno()))
+        copy.sync()
+        copy.publish(root)
+    tally.copied += 1
+
+
+def _same_bytes(one: BinaryIO, other: BinaryIO) -> bool:
+    while (chunk := one.read(_CHUNK_BYTES)) == other.read(_CHUNK_BYTES):
+        if not chunk:
+            return True
+    return False
