@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from ..application.follower import in_background
 from ..application.settings import Settings
 from ..application.workstead import Workstead
-from . import conversations, health, openapi, problems, projects, tokens, workspace
+from . import conversations, events, health, openapi, problems, projects, tokens, workspace
 
 
 class App(FastAPI):
@@ -50,6 +50,7 @@ def create_app(workstead: Workstead | None = None) -> FastAPI:
         workspace.confined_router,
         projects.router,
         workspace.router,
+        events.router,
         tokens.router,
         health.router,
     ):

@@ -4,8 +4,9 @@ import re
 from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Header, Path, Query, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PlainValidator
 
+from ..application.past import Moment, moment
 from ..application.session import Outcome
 from ..domain.events import Versions
 from ..domain.text import Id, Title
@@ -16,6 +17,11 @@ PathId = Annotated[Id, Path()]
 Limit = Annotated[int, Query(ge=1, le=500)]
 Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page before.")]
 Search = Annotated[Title | None, Query(description="Text to look for, in any letter case.")]
+AsOf = Annotated[
+    Moment | None,
+    PlainValidator(moment, json_schema_input_type=str),
+    Query(description="Answer as of this position in the log, or this time with an offset."),
+]
 IfMatch = Annotated[str | None, Header(description="Refuse the change unless the ETag is this.")]
 
 _STRING = {"schema": {"type": "string"}}

@@ -28,6 +28,7 @@ from .conventions import (
     CHANGED,
     POSITION,
     READ,
+    AsOf,
     Cursor,
     IfMatch,
     Limit,
@@ -71,11 +72,12 @@ def start_conversation(
 
 
 @router.get("/{conversation_id}/workdir", responses=documented(*RESOLVING))
-def get_workdir(conversation_id: PathId, call: Call) -> Workdir:
-    """The directory that the conversation works in, checked against the disk."""
-    return Workdir.model_validate(
-        call.workstead.conversations.workdir(call.caller, conversation_id)
-    )
+def get_workdir(conversation_id: PathId, call: Call, as_of: AsOf = None) -> Workdir:
+    """The directory that the conversation works in, checked against the disk unless `as_of`."""
+    conversations = call.workstead.conversations
+    if as_of is None:
+        return Workdir.model_validate(conversations.workdir(call.caller, conversation_id))
+    return Workdir.model_validate(conversations.past_workdir(call.caller, conversation_id, as_of))
 
 
 @router.post(
@@ -98,18 +100,21 @@ def list_conversations(
     q: Search = None,
     limit: Limit = 50,
     cursor: Cursor = None,
+    as_of: AsOf = None,
 ) -> ConversationPage:
     """Top-level conversations: pinned first, then by last start or resume. `q` looks in titles."""
     wanted = Filter(project_id, parent_id, external_id, status and status.value, internal, q)
-    page = call.workstead.conversations.recent(call.caller, wanted, Window(limit, cursor))
+    page = call.workstead.conversations.recent(call.caller, wanted, Window(limit, cursor), as_of)
     items = [Conversation.of(item) for item in page.items]
     return ConversationPage(items=items, next_cursor=page.next_cursor)
 
 
 @router.get("/{conversation_id}", responses=READ | documented(ConversationNotFound))
-def get_conversation(conversation_id: PathId, call: Call, response: Response) -> Conversation:
+def get_conversation(
+    conversation_id: PathId, call: Call, response: Response, as_of: AsOf = None
+) -> Conversation:
     """Any of the user's conversations, deleted ones too."""
-    found = call.workstead.conversations.get(call.caller, conversation_id)
+    found = call.workstead.conversations.get(call.caller, conversation_id, as_of)
     return tagged(response, Conversation.of(found))
 
 

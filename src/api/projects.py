@@ -21,6 +21,7 @@ from .call import Call, Route
 from .conventions import (
     CHANGED,
     READ,
+    AsOf,
     Cursor,
     IfMatch,
     Limit,
@@ -59,25 +60,29 @@ def list_projects(
     status: ProjectStatus = "active",
     limit: Limit = 50,
     cursor: Cursor = None,
+    as_of: AsOf = None,
 ) -> ProjectPage:
     """Selectable projects, newest first. `q` looks in their names."""
-    page = call.workstead.projects.selectable(call.caller, status, q, Window(limit, cursor))
+    page = call.workstead.projects.selectable(call.caller, status, q, Window(limit, cursor), as_of)
     return ProjectPage.model_validate(page, from_attributes=True)
 
 
 @router.get("/history-candidates", responses=documented())
 def list_history_candidates(
-    call: Call, q: Search = None, limit: Limit = 50, cursor: Cursor = None
+    call: Call, q: Search = None, limit: Limit = 50, cursor: Cursor = None, as_of: AsOf = None
 ) -> HistoryPage:
     """Directories that conversations worked in, once each, latest first. `q` looks in titles."""
-    page = call.workstead.projects.history(call.caller, q, Window(limit, cursor))
+    page = call.workstead.projects.history(call.caller, q, Window(limit, cursor), as_of)
     return HistoryPage.model_validate(page, from_attributes=True)
 
 
 @router.get("/{project_id}", responses=READ | documented(ProjectNotFound))
-def get_project(project_id: PathId, call: Call, response: Response) -> ProjectDetail:
+def get_project(
+    project_id: PathId, call: Call, response: Response, as_of: AsOf = None
+) -> ProjectDetail:
     """Any of the user's projects, implicit and deleted ones too, with its directory's state."""
-    return tagged(response, ProjectDetail.of(call.workstead.projects.get(call.caller, project_id)))
+    found = call.workstead.projects.get(call.caller, project_id, as_of)
+    return tagged(response, ProjectDetail.of(found))
 
 
 @router.patch("/{project_id}", responses=CHANGED | documented(*_CHANGING, Deleted, TooLarge))

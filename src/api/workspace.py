@@ -25,7 +25,7 @@ from ..domain.paging import Window
 from ..domain.paths import RelativePath
 from ..materializer.tree import Kind
 from .call import Call, Route, in_thread
-from .conventions import POSITION, Cursor, IfMatch, Limit, Listed, PathId, recorded, tags
+from .conventions import POSITION, AsOf, Cursor, IfMatch, Limit, Listed, PathId, recorded, tags
 from .conversations import RESOLVING
 from .download import CHUNK_BYTES, Download
 from .problems import documented
@@ -90,9 +90,11 @@ def list_tree(
     return EntryPage.model_validate(page, from_attributes=True)
 
 
-def list_visible_roots(call: Call, limit: Limit = 50, cursor: Cursor = None) -> VisibleRootPage:
+def list_visible_roots(
+    call: Call, limit: Limit = 50, cursor: Cursor = None, as_of: AsOf = None
+) -> VisibleRootPage:
     """The workdirs that make something under `projects` visible in a tree."""
-    page = call.workstead.workspace.visible_roots(call.caller, Window(limit, cursor))
+    page = call.workstead.workspace.visible_roots(call.caller, Window(limit, cursor), as_of)
     return VisibleRootPage.model_validate(page, from_attributes=True)
 
 

@@ -16,8 +16,9 @@ from ..projections import conversations
 from ..projections.conversations import CONVERSATIONS, Filter, Joined
 from ..projections.projects import PROJECTS
 from .materializing import require_done
+from .past import Moment, views
 from .requests import ConversationChanges, StartConversation
-from .resolver import Resolver, no_conversation
+from .resolver import Resolver, no_conversation, usable_binding
 from .session import Outcome, Session, Sessions
 
 
@@ -100,13 +101,24 @@ class Conversations:
         path = str(directory.path)
         return RunPlace(binding.project_id, path, mode, binding.runtime_scope_id, mount)
 
-    def get(self, caller: Caller, id: str) -> Joined:
-        if (found := conversations.find(self._database, caller.uid, id)) is None:
+    def past_workdir(self, caller: Caller, id: str, as_of: Moment) -> RunPlace:
+        with views(self._database, caller.uid, as_of) as reader:
+            bound = usable_binding(reader, caller.uid, id)
+        path, mode = bound.workdir_path, bound.directory_mode
+        return RunPlace(bound.project_id, path, mode, bound.runtime_scope_id, None)
+
+    def get(self, caller: Caller, id: str, as_of: Moment | None = None) -> Joined:
+        with views(self._database, caller.uid, as_of) as reader:
+            found = conversations.find(reader, caller.uid, id)
+        if found is None:
             raise no_conversation(id)
         return found
 
-    def recent(self, caller: Caller, wanted: Filter, window: Window) -> Page[Joined]:
-        return conversations.recent(self._database, caller.uid, wanted, window)
+    def recent(
+        self, caller: Caller, wanted: Filter, window: Window, as_of: Moment | None = None
+    ) -> Page[Joined]:
+        with views(self._database, caller.uid, as_of) as reader:
+            return conversations.recent(reader, caller.uid, wanted, window)
 
     def _started(self, session: Session, id: str, request: StartConversation) -> list[Aggregate]:
         _require_unused(session, request.external_id)

@@ -14,6 +14,7 @@ from ..projections.projects import PROJECTS, ProjectRow
 from ..store import fingerprints
 from ..store.fingerprints import Fingerprint
 from .moves import settle
+from .past import Moment, views
 from .requests import LinkProject, ProjectChanges
 from .resolver import Resolver
 from .session import Outcome, Session, Sessions
@@ -21,8 +22,9 @@ from .session import Outcome, Session, Sessions
 
 class Inspected(NamedTuple):
     project: ProjectRow
-    workdir_status: str
-    suggested_path: str | None
+    workdir_status: str | None = None
+    """None for a past moment, since only the disk knows it."""
+    suggested_path: str | None = None
 
 
 class Projects:
@@ -73,18 +75,31 @@ class Projects:
     def restore(self, caller: Caller, id: str, expected: Versions) -> Outcome[Inspected]:
         return self._command(caller, id, expected, Project.restore)
 
-    def get(self, caller: Caller, id: str) -> Inspected:
-        if (project := PROJECTS.find(self._database, caller.uid, id)) is None:
+    def get(self, caller: Caller, id: str, as_of: Moment | None = None) -> Inspected:
+        with views(self._database, caller.uid, as_of) as reader:
+            project = PROJECTS.find(reader, caller.uid, id)
+        if project is None:
             raise no_project(id)
+        if as_of is not None:
+            return Inspected(project)
         return Inspected(project, *self._resolver.status(project))
 
     def selectable(
-        self, caller: Caller, status: str, q: str | None, window: Window
+        self,
+        caller: Caller,
+        status: str,
+        q: str | None,
+        window: Window,
+        as_of: Moment | None = None,
     ) -> Page[ProjectRow]:
-        return projects.selectable(self._database, caller.uid, status, q, window)
+        with views(self._database, caller.uid, as_of) as reader:
+            return projects.selectable(reader, caller.uid, status, q, window)
 
-    def history(self, caller: Caller, q: str | None, window: Window) -> Page[history.Candidate]:
-        return history.candidates(self._database, caller.uid, q, window)
+    def history(
+        self, caller: Caller, q: str | None, window: Window, as_of: Moment | None = None
+    ) -> Page[history.Candidate]:
+        with views(self._database, caller.uid, as_of) as reader:
+            return history.candidates(reader, caller.uid, q, window)
 
     def _command(
         self, caller: Caller, id: str, expected: Versions, decide: Callable[[Project], None]

@@ -23,6 +23,7 @@ from ..projections import conversations
 from ..projections.conversations import Binding
 from ..projections.projects import PROJECTS, ProjectRow
 from ..store import fingerprints
+from ..store.database import Reader
 from ..store.fingerprints import Fingerprint
 from .materializing import require_done
 from .moves import settle
@@ -43,11 +44,7 @@ class Resolver:
     def conversation(
         self, uid: str, id: str, session: Session | None = None
     ) -> tuple[Binding, Workdir]:
-        binding = conversations.binding(self._database, uid, id)
-        if binding is None:
-            raise no_conversation(id)
-        if binding.status == "deleted":
-            raise Deleted(f"Conversation {id}, or its project, is deleted. Restore it first.")
+        binding = usable_binding(self._database, uid, id)
         return binding, self._open(uid, binding.project_id, binding, session)
 
     def project(self, project: ProjectRow, session: Session | None = None) -> Workdir:
@@ -125,6 +122,15 @@ class Resolver:
             workdir_status=status,
             suggested_path=str(renamed) if renamed else None,
         )
+
+
+def usable_binding(reader: Reader, uid: str, id: str) -> Binding:
+    binding = conversations.binding(reader, uid, id)
+    if binding is None:
+        raise no_conversation(id)
+    if binding.status == "deleted":
+        raise Deleted(f"Conversation {id}, or its project, is deleted. Restore it first.")
+    return binding
 
 
 def no_conversation(id: str) -> ConversationNotFound:

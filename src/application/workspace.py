@@ -18,6 +18,7 @@ from ..materializer.files import Tags, Upload
 from ..materializer.tree import Entry, Kind
 from ..projections import conversations, projects, visibility
 from . import moves
+from .past import Moment, views
 from .resolver import Resolver
 from .session import Outcome, Session, Sessions
 
@@ -54,9 +55,12 @@ class Workspace:
         with self._root(scope) as (root, _), root.open(RelativePath.parse(path)) as top:
             return tree.page(top, window, recursive=recursive, kind=kind, visibility=rule)
 
-    def visible_roots(self, caller: Caller, window: Window) -> Page[VisibleRoot]:
+    def visible_roots(
+        self, caller: Caller, window: Window, as_of: Moment | None = None
+    ) -> Page[VisibleRoot]:
         [after] = window.after(str) or [""]
-        roots = visibility.roots(self._database, caller.uid).items()
+        with views(self._database, caller.uid, as_of) as reader:
+            roots = visibility.roots(reader, caller.uid).items()
         later = [VisibleRoot(*root) for root in roots if root[0] > after]
         return window.page(later, lambda root: [root.workdir_path])
 

@@ -14,6 +14,7 @@ from ..store.database import Database
 from ..store.sqlite import SqliteDatabase
 from .access import Access
 from .conversations import Conversations
+from .feed import Feed
 from .follower import Follower
 from .projects import Projects
 from .resolver import Resolver
@@ -45,6 +46,7 @@ class Workstead:
         self.projects = Projects(self.sessions, resolver)
         self.conversations = Conversations(self.sessions, resolver, settings.timezone)
         self.workspace = Workspace(self.sessions, resolver, settings.max_upload_bytes)
+        self.feed = Feed(self.database)
         self.follower = Follower(self.sessions, resolver)
 
     def require_ready(self) -> None:

@@ -1,0 +1,129 @@
+"""/v1/events"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from time import monotonic
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Header, Query, Response
+from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
+from pydantic import BaseModel, Field
+
+from ..application.feed import SOURCE, cloud_event, visible_to
+from ..application.requests import example
+from ..domain.errors import Unauthenticated, Unavailable
+from ..domain.paging import Window
+from ..domain.text import Id, Label, compact_json
+from ..store.log import Wanted
+from .call import Call, Route, authenticate, in_thread
+from .conventions import Cursor, Limit, Listed
+from .problems import documented
+from .protocol import Endless
+from .resources import Time, absent_if_none
+
+POLL_SECONDS = 0.2
+KEEP_ALIVE_SECONDS = 15
+
+router = APIRouter(prefix="/v1/events", tags=["events"], route_class=Route)
+
+After = Annotated[int, Query(ge=0, lt=2**63, description="The last position already seen.")]
+Type = Annotated[Label | None, Query(description="Like `workstead.ProjectCreated`.")]
+Subject = Annotated[Id | None, Query(description="A project's or conversation's id.")]
+LastEventId = Annotated[int | None, Header(ge=0, lt=2**63, description="Overrides `after`.")]
+
+_STREAM: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}
+}
+_UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+
+
+class CloudEvent(BaseModel):
+    model_config = example(
+        specversion="1.0",
+        id="42",
+        source=SOURCE,
+        type="workstead.ProjectRenamed",
+        subject="3f2a9c1e-5b7d-4e8f-9a0b-1c2d3e4f5a6b",
+        time="2026-03-01T09:30:00.000000Z",
+        datacontenttype="application/json",
+        position="42",
+        version=2,
+        uid="ann",
+        actor="ann",
+        credential="9c1e5b7d4e8f9a0b",
+        interface="rest",
+        previoushash="5b7d4e8f" * 8,
+        hash="1c2d3e4f" * 8,
+        data={"name": "Reports"},
+    )
+
+    specversion: Literal["1.0"]
+    id: str
+    source: str
+    type: str
+    subject: str = Field(description="The aggregate's id.")
+    time: Time
+    datacontenttype: Literal["application/json"]
+    position: str = Field(description="In decimal. Pass it as `after` to go on from here.")
+    version: int = Field(description="The aggregate's, after this event.")
+    uid: str
+    actor: str
+    credential: str | None = absent_if_none("The id of the token that was used.")
+    interface: str
+    previoushash: str
+    hash: str
+    data: dict[str, Any]
+
+
+class EventPage(Listed[CloudEvent]):
+    pass
+
+
+@router.get("", response_model=EventPage, responses=documented())
+def list_events(
+    call: Call,
+    after: After = 0,
+    type: Type = None,
+    subject: Subject = None,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> Response:
+    """CloudEvents in log order. A service or an auditor that names no user sees every user's."""
+    wanted = visible_to(call.caller, type, subject)
+    page = call.workstead.feed.page(wanted, after, Window(limit, cursor))
+    items = ",".join(map(cloud_event, page.items))
+    body = f'{{"items":[{items}],"next_cursor":{compact_json(page.next_cursor)}}}'
+    return Response(body, media_type="application/json")
+
+
+@router.get("/stream", response_class=Response, responses=_STREAM | documented())
+async def stream_events(
+    call: Call,
+    after: After = 0,
+    type: Type = None,
+    subject: Subject = None,
+    last_event_id: LastEventId = None,
+) -> Response:
+    """The same as server-sent events, each with its position as `id`, until the token ends."""
+    wanted = visible_to(call.caller, type, subject)
+    start = after if last_event_id is None else last_event_id
+    return EventSourceResponse(_messages(call, wanted, start), headers=_UNBUFFERED)
+
+
+async def _messages(call: Call, wanted: Wanted, after: int) -> AsyncIterator[bytes]:
+    """The next batch is read only when the client has taken the last."""
+    answer, keep_alive_at = Endless.declared_in(call.scope), monotonic()
+    # The status has been sent. The client learns the reason when it reconnects.
+    with suppress(Unauthenticated, Unavailable):
+        while not answer.must_end:
+            records, after = await in_thread(call.workstead.feed.news, wanted, after)
+            # After the read, so that nothing recorded since a revocation gets out.
+            await authenticate(call.workstead, call, call.caller.interface)
+            for record in records:
+                yield format_sse_event(data_str=cloud_event(record), id=str(record.position))
+            if not records:
+                if monotonic() >= keep_alive_at:
+                    keep_alive_at = monotonic() + KEEP_ALIVE_SECONDS
+                    yield KEEPALIVE_COMMENT
+                await asyncio.sleep(POLL_SECONDS)

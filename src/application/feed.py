@@ -1,0 +1,88 @@
+"""The log as CloudEvents 1.0, for those who follow it from outside."""
+
+from typing import NamedTuple
+
+from pydantic_core import from_json
+
+from ..domain.errors import InvalidRequest
+from ..domain.events import EVENT_TYPES
+from ..domain.identity import Caller
+from ..domain.paging import Page, Window
+from ..domain.text import compact_json
+from ..store import log
+from ..store.database import Reader
+from ..store.log import Wanted
+from ..store.records import Record, UnreadableEvent
+
+SOURCE = "/workstead"
+TYPE_PREFIX = "workstead."
+BATCH = 200
+
+
+class News(NamedTuple):
+    records: list[Record]
+    through: int
+    """Nothing else up to this position matches, so the next look starts after it."""
+
+
+class Feed:
+    def __init__(self, database: Reader) -> None:
+        self._database = database
+
+    def page(self, wanted: Wanted, after: int, window: Window) -> Page[Record]:
+        [start] = window.after(int) or [after]
+        found = log.matching(self._database, wanted, start, None, window.limit + 1)
+        return window.page(found, lambda record: [record.position])
+
+    def news(self, wanted: Wanted, after: int) -> News:
+        # Positions commit in order, so nothing can still appear before the head.
+        if (head := log.head(self._database)) <= after:
+            return News([], after)
+        records = log.matching(self._database, wanted, after, head, BATCH)
+        return News(records, records[-1].position if len(records) == BATCH else head)
+
+
+def visible_to(caller: Caller, type: str | None, subject: str | None) -> Wanted:
+    """Only a service or an auditor can name no user, and then sees them all."""
+    return Wanted(caller.acting_for, subject, [] if type is None else [stored_type(type)])
+
+
+def stored_type(type: str) -> str:
+    if (name := type.removeprefix(TYPE_PREFIX)) not in EVENT_TYPES:
+        known = ", ".join(sorted(EVENT_TYPES.keys() - {"Creation"}))
+        raise InvalidRequest(f"There is no event type {type!r}. Give one of: {known}.")
+    return name
+
+
+def cloud_event(record: Record) -> str:
+    """One line of JSON. `data` comes last, in the very characters that were hashed."""
+    attributes = {
+        "specversion": "1.0",
+        "id": str(record.position),
+        "source": SOURCE,
+        "type": TYPE_PREFIX + record.type,
+        "subject": record.subject,
+        "time": record.time,
+        "datacontenttype": "application/json",
+        "position": str(record.position),
+        "version": record.version,
+        "uid": record.uid,
+        "actor": record.actor,
+        "credential": record.credential,
+        "interface": record.interface,
+        "previoushash": record.previous_hash,
+        "hash": record.hash,
+    }
+    present = {name: value for name, value in attributes.items() if value is not None}
+    return f'{compact_json(present)[:-1]},"data":{_checked_data(record)}}}'
+
+
+def _checked_data(record: Record) -> str:
+    """Damaged text could otherwise pass for attributes, or for another event."""
+    try:
+        from_json(record.data)
+    except ValueError as error:
+        raise UnreadableEvent(
+            f"The event at position {record.position} is damaged. Run `workstead audit verify`."
+        ) from error
+    return record.data

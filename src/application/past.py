@@ -1,0 +1,50 @@
+"""A user's views as they are now, or as they were at a past moment."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+
+from ..domain.errors import InvalidRequest
+from ..projections.replay import replayed
+from ..store import log
+from ..store.database import Reader
+from ..store.records import timestamp
+
+Moment = int | datetime
+"""A position in the log, or a time with an offset."""
+
+_EXAMPLE = "2026-03-01T09:30:00+08:00"
+
+
+def moment(text: str) -> Moment:
+    if re.fullmatch("[0-9]{1,30}", text):
+        return int(text)
+    # In a query, a `+` that was not percent-encoded arrives as a space.
+    mended = re.sub(r"(:[0-9.]+) ([0-9]{2}(:?[0-9]{2})?)$", r"\1+\2", text)
+    try:
+        time = datetime.fromisoformat(mended.upper())
+        if time.tzinfo:
+            return time.astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise ValueError(f"give a position like 42, or a time like {_EXAMPLE}") from None
+    raise ValueError(f"the time has no offset; give one, as in {_EXAMPLE}, or Z for UTC")
+
+
+def position_of(reader: Reader, moment: Moment) -> int:
+    if isinstance(moment, datetime):
+        return log.position_at(reader, timestamp(moment))
+    if moment > (head := log.head(reader)):
+        raise InvalidRequest(f"Position {moment} is past the log's end. Give at most {head}.")
+    return moment
+
+
+@contextmanager
+def views(database: Reader, uid: str, as_of: Moment | None) -> Iterator[Reader]:
+    """The ordinary view queries work on either."""
+    if as_of is None:
+        yield database
+    else:
+        records = log.read(database, uid=uid, through=position_of(database, as_of))
+        with closing(replayed(records)) as past:
+            yield past

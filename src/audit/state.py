@@ -1,0 +1,120 @@
+"""What the views held at a past moment, and how two moments differ."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from ..application import past
+from ..domain.conversation import ConversationBound, ConversationDeleted, ConversationRestored
+from ..domain.errors import NotFound
+from ..domain.project import ProjectInstructionsChanged, ProjectRenamed
+from ..projections.conversations import CONVERSATIONS
+from ..projections.projects import PROJECTS
+from ..store import log
+from ..store.database import Reader
+from ..store.records import Record
+
+Resource = dict[str, Any]
+State = dict[str, list[Resource]]
+"""By the name of their kind."""
+
+
+class Kind(NamedTuple):
+    name: str
+    read: Callable[[Reader], list[Resource]]
+    summary: tuple[str, ...]
+    """The fields that fit in a table."""
+
+
+class Difference(NamedTuple):
+    kind: str
+    uid: str
+    id: str
+    field: str
+    before: Any
+    after: Any
+
+
+def _select(reader: Reader, table: str, fields: str) -> list[Resource]:
+    rows = reader.query(f"SELECT {fields} FROM view_{table} ORDER BY created_at, id")
+    return [dict(zip(fields.split(", "), row, strict=True)) for row in rows]
+
+
+def _projects(reader: Reader) -> list[Resource]:
+    fields = (
+        "id, uid, name, instructions, selection_status, directory_mode, workdir_path, status, "
+        "conversation_count, created_at, updated_at, version"
+    )
+    return _select(reader, PROJECTS.name, fields)
+
+
+def _conversations(reader: Reader) -> list[Resource]:
+    fields = (
+        "id, uid, external_id, agent_id, title, metadata, parent_id, internal, pinned, status, "
+        "project_id, created_at, updated_at, version"
+    )
+    paths = {project["id"]: project["workdir_path"] for project in _projects(reader)}
+    return [
+        row
+        | {flag: bool(row[flag]) for flag in ("internal", "pinned")}
+        | {"metadata": json.loads(row["metadata"]), "workdir_path": paths[row["project_id"]]}
+        for row in _select(reader, CONVERSATIONS.name, fields)
+    ]
+
+
+KINDS = [
+    Kind("projects", _projects, ("id", "uid", "status", "directory_mode", "workdir_path", "name")),
+    Kind("conversations", _conversations, ("id", "uid", "status", "workdir_path", "title")),
+]
+
+_NOT_COMPARED = {"id", "uid", "updated_at", "version"}
+_NOT_ABOUT_A_PROJECTS_WORKDIR = {ProjectRenamed.__name__, ProjectInstructionsChanged.__name__}
+_ABOUT_A_CONVERSATIONS_WORKDIR = [
+    kind.__name__ for kind in (ConversationBound, ConversationDeleted, ConversationRestored)
+]
+
+
+def users(reader: Reader, uid: str | None, subject: str | None) -> list[str]:
+    """Whose events to replay."""
+    known = log.users(reader) if subject is None else log.owners(reader, subject)
+    found = [owner for owner in known if uid in (None, owner)]
+    if not found and subject is not None:
+        raise NotFound(f"No event is about {subject!r}. Check the id, and --user if it is given.")
+    if not found and uid is not None:
+        raise NotFound(f"There is no user {uid!r}. See `workstead user list`.")
+    return found
+
+
+def at(reader: Reader, uids: list[str], position: int, subject: str | None = None) -> State:
+    """A subject comes with the project that it belongs to."""
+    state: State = {kind.name: [] for kind in KINDS}
+    for uid in uids:
+        with past.views(reader, uid, position) as views:
+            for kind in KINDS:
+                state[kind.name] += kind.read(views)
+    if subject is None:
+        return state
+    named = [row for rows in state.values() for row in rows if row["id"] == subject]
+    ids = {subject, *(row.get("project_id") for row in named)}
+    return {name: [row for row in rows if row["id"] in ids] for name, rows in state.items()}
+
+
+def differences(before: State, after: State) -> Iterator[Difference]:
+    for kind in KINDS:
+        old, new = ({(r["uid"], r["id"]): r for r in side[kind.name]} for side in (before, after))
+        for key, resource in (old | new).items():
+            for field in resource:
+                was, now = old.get(key, {}).get(field), new.get(key, {}).get(field)
+                # As JSON, since Python takes true and 1 for equal.
+                if field not in _NOT_COMPARED and json.dumps(was) != json.dumps(now):
+                    yield Difference(kind.name, *key, field, was, now)
+
+
+def workdir_changes(reader: Reader, uid: str, subject: str) -> list[Record]:
+    """Every event so far that gave the subject a directory, or took it away."""
+    wanted = log.Wanted(uid, subject, _ABOUT_A_CONVERSATIONS_WORKDIR)
+    own = list(log.every(reader, wanted, 0, None))
+    bindings = (e for record in own if isinstance(e := record.event(), ConversationBound))
+    project_id = next((binding.project_id for binding in bindings), subject)
+    of_project = log.of_subject(reader, uid, project_id, 0)
+    return sorted(own + [r for r in of_project if r.type not in _NOT_ABOUT_A_PROJECTS_WORKDIR])

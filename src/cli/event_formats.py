@@ -1,0 +1,55 @@
+"""Events as a table, JSON Lines or CSV. Each is printed as it comes, so a log can be followed."""
+
+import csv
+import json
+import sys
+from collections.abc import Callable, Iterable
+
+import click
+
+from ..application.feed import cloud_event
+from ..store.records import Record
+from .terminal import inert
+
+_LINE = "{:>8}  {:<27}  {:<12}  {:<12}  {:<27}  {:<36}  {}"
+_COLUMNS = ("position", "time", "uid", "actor", "type", "subject", "data")
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+def _table(records: Iterable[Record]) -> None:
+    click.echo(_LINE.format(*map(str.upper, _COLUMNS)))
+    for record in records:
+        click.echo(_LINE.format(*(inert(getattr(record, name)) for name in _COLUMNS)))
+
+
+def _json_lines(records: Iterable[Record]) -> None:
+    for record in records:
+        click.echo(_inert_json(cloud_event(record)))
+
+
+def _csv(records: Iterable[Record]) -> None:
+    # All quoted, or a spreadsheet that splits at semicolons would start a cell inside a title.
+    writer = csv.writer(sys.stdout, quoting=csv.QUOTE_ALL, lineterminator="\n")
+    writer.writerow(Record._fields)
+    for record in records:
+        writer.writerow(map(_cell, record._replace(data=_inert_json(record.data))))
+        sys.stdout.flush()
+
+
+def _cell(value: object) -> str:
+    text = "" if value is None else inert(value)
+    return f"'{text}" if text.lstrip().startswith(_STARTS_A_FORMULA) else text
+
+
+def _inert_json(text: str) -> str:
+    """The same value, with JSON's own escapes for whatever could act on a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in text)
+
+
+FORMATS: dict[str, Callable[[Iterable[Record]], None]] = {
+    "table": _table,
+    "jsonl": _json_lines,
+    "csv": _csv,
+}
