@@ -37,7 +37,9 @@ class Sessions:
     @contextmanager
     def open(self, caller: Caller, *, wait: bool = True) -> Iterator["Session"]:
         caller.require_writer()
-        with self.users.lock(caller.uid, wait=wait) as lock:
+        # A user is older than their own token, and than whatever the follower (no wait) finds.
+        admit = wait and not (caller.role.is_personal and caller.credential)
+        with self.users.lock(caller.uid, wait=wait, admit=admit) as lock:
             yield Session(self, caller, lock)
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ..domain.errors import PathNotFound
+from ..domain.errors import PathNotFound, Unauthenticated
 from ..domain.identity import checked_uid
 from ..domain.paths import ROOT
 from ..materializer.directory import Directory, explain, explained
@@ -44,12 +44,17 @@ class Users:
         with explained(ROOT):
             return Directory.at(location)
 
-    def lock(self, uid: str, *, wait: bool = True) -> Lock:
-        """One holder at a time: a user's hash chain puts their writes in a line anyway."""
+    def lock(self, uid: str, *, wait: bool = True, admit: bool = True) -> Lock:
+        """One holder at a time: a user's hash chain puts their writes in a line anyway.
+
+        Work that began before an erasure must not bring the user back, and passes `admit=False`.
+        """
         while True:
             try:
                 return Lock(self.home.of(uid).lock, wait=wait)
             except FileNotFoundError:
+                if not (admit or self._database.one("SELECT 1 FROM chains WHERE uid = ?", [uid])):
+                    raise Unauthenticated("This user was erased. Ask for a new token.") from None
                 self._admit(uid)
 
     def _admit(self, uid: str) -> None:

@@ -1,13 +1,17 @@
 """workstead user"""
 
+from pathlib import Path
+
 import click
 
-from .terminal import inert, json_option, open_workstead, print_json, report, uid
+from ..audit import backup, erasure
+from .backup import announce, archive_path
+from .terminal import inert, json_option, open_workstead, print_json, progress, report, uid
 
 
 @click.group()
 def user() -> None:
-    """See users, and where their files are."""
+    """See users and where their files are, export one, or erase one."""
 
 
 @user.command()
@@ -29,3 +33,33 @@ def list_users(as_json: bool) -> None:
     """List the users."""
     rows = [found._asdict() for found in open_workstead().users.all()]
     report(rows, as_json, "There are no users yet.")
+
+
+@user.command()
+@click.argument("uid", type=uid)
+@click.argument("file", type=archive_path)
+@json_option
+def export(uid: str, file: Path, as_json: bool) -> None:
+    """Write one user's events and files to FILE, a new .tar.gz."""
+    workstead = open_workstead()
+    events = workstead.database.value("SELECT count(*) FROM events WHERE uid = ?", [uid])
+    with progress("Exporting", events) as advance:
+        archived = backup.export(workstead, uid, file, advance)
+    announce(archived, file, as_json)
+
+
+@user.command()
+@click.argument("uid", type=uid)
+@click.option("--yes", is_flag=True, help="Confirm. An erasure cannot be undone.")
+@json_option
+def erase(uid: str, yes: bool, as_json: bool) -> None:
+    """Remove a user's events, views, tokens and files for good."""
+    if not yes:
+        raise click.UsageError("An erasure cannot be undone. Pass --yes to confirm it.")
+    chain = erasure.erase(open_workstead(), uid)
+    if as_json:
+        print_json({"erased": chain is not None, "chain": chain})
+    elif chain:
+        click.echo(f"Erased {inert(uid)}. Only the id of their chain remains: {chain}")
+    else:
+        click.echo(f"There is no user {inert(uid)}, and nothing of an earlier erasure remains.")

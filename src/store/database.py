@@ -72,6 +72,9 @@ class Database(Reader):
     def refresh_statistics(self) -> None:
         """Tell the query planner about tables that have grown, if it needs telling."""
 
+    def scrub(self) -> None:
+        """Leave nothing of deleted rows in the database's files, where those are ours."""
+
     def write(self, *writes: Write) -> None:
         with self.transaction() as tx:
             tx.apply(writes)

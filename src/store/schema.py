@@ -1,7 +1,7 @@
 """The tables that are not read models, and the migrations that make them."""
 
 from ..domain.errors import Misconfigured
-from .database import Database
+from .database import Database, Reader
 
 # A released migration never changes. Add another.
 MIGRATIONS = [
@@ -100,3 +100,13 @@ def migrate(database: Database) -> None:
         for number, migration in enumerate(MIGRATIONS[version:], version + 1):
             tx.define(migration)
             tx.execute("INSERT INTO migrations VALUES (?)", [number])
+
+
+def columns(reader: Reader, table: str) -> list[str]:
+    sql = "SELECT name FROM pragma_table_info(?) ORDER BY cid"
+    if reader.dialect == "postgresql":
+        sql = (
+            "SELECT attname::text FROM pg_attribute WHERE attrelid = to_regclass(quote_ident(?))"
+            " AND attnum > 0 AND NOT attisdropped ORDER BY attnum"
+        )
+    return [name for (name,) in reader.query(sql, [table])]

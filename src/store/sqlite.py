@@ -120,6 +120,19 @@ class SqliteDatabase(Database):
             reader.rollback()
             self._idle_readers.append(reader)
 
+    def scrub(self) -> None:
+        with self._writers_turn():
+            try:
+                # secure_delete misses the copies that a page split leaves in a page's unused part.
+                self._writer.execute("VACUUM")
+                blocked = self._writer.value("PRAGMA wal_checkpoint(TRUNCATE)")
+            except sqlite3.OperationalError as error:
+                raise _unavailable(error) from error
+        if blocked:
+            raise DatabaseUnavailable(
+                "A long read keeps deleted text in the write-ahead log. Try again when it ends."
+            )
+
     def close(self) -> None:
         while self._idle_readers:
             self._idle_readers.pop().close()
