@@ -5,10 +5,13 @@ from itertools import product
 
 import click
 
-from benchmarks import service
+from benchmarks import replaying, service
 from benchmarks.rig import sites
 
-BENCHMARKS = {run.__name__: run for run in (service.floors, service.accounts, service.transfer)}
+BENCHMARKS = {
+    run.__name__: run
+    for run in (service.floors, service.accounts, service.transfer, replaying.large_logs)
+}
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 
 

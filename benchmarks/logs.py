@@ -52,15 +52,14 @@ def _script():
     for aggregates in _transactions():
         events = [event for aggregate in aggregates for event in aggregate.collect_events()]
         if len(events) > left:
-            # Pad with resumes, so that every user has exactly as many events.
-            subject = script[-1][-1][0]
-            version = max(e[1] for step in script for e in step if e[0] == subject)
-            pad = [(subject, version + n + 1, "ConversationResumed", "{}") for n in range(left)]
-            return [*script, pad]
+            break
         left -= len(events)
         script.append(
             [(e.originator_id, e.originator_version, type(e).__name__, payload(e)) for e in events]
         )
+    # Pad with resumes, so that every user has exactly as many events.
+    subject, version, *_ = script[-1][-1]
+    return [*script, [(subject, version + n + 1, "ConversationResumed", "{}") for n in range(left)]]
 
 
 def fill(site, events):

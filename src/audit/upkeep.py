@@ -28,7 +28,7 @@ def standings(workstead: Workstead) -> list[Standing]:
     with workstead.database.snapshot() as moment:
         head, tables = log.head(moment), moment.tables()
         # A view commits with its events, so one that exists is never behind.
-        found = [
+        found: list[tuple[str, str, int, dict[str, str]]] = [
             (view.name, "view", head if f"view_{view.name}" in tables else 0, {}) for view in VIEWS
         ] + [
             (progress.follower, "follower", progress.position(moment), progress.parked(moment))

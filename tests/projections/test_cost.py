@@ -1,6 +1,5 @@
 """A query's cost follows its answer, not the size of the account. Counted in rows, not timed."""
 
-
 from workstead.application.requests import LinkProject, StartConversation
 from workstead.application.session import system
 from workstead.domain.paging import Window
