@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic_core import to_json
 
 from ..domain.errors import RequestIdReused
+from ..domain.knowledge_base import BaseName
 from ..domain.text import Id, Instructions, Label, Metadata, ProjectName, RequestId, Title
 
 _EXAMPLE_ID = "3f2a9c1e-5b7d-4e8f-9a0b-1c2d3e4f5a6b"
@@ -115,3 +116,10 @@ class Move(Request):
 
     source: str = Field(alias="from")
     target: str = Field(alias="to", description="The whole new path. Its parents are made.")
+
+
+class CreateKnowledgeBase(Create):
+    model_config = example(name="handbook", title="Staff handbook")
+
+    name: BaseName = Field(description="Lower-case letters, digits, `-` and `_`.")
+    title: Title | None = None

@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     database_url: str | None = Field(None, repr=False)
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     max_upload_bytes: ByteSize = ByteSize(1024**3)
+    max_document_bytes: ByteSize = ByteSize(25 * 1024**2)
 
     @field_validator("database_url")
     @classmethod

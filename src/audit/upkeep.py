@@ -11,7 +11,6 @@ from ..projections.catalog import VIEWS
 from ..projections.replay import Progress
 from ..store import log
 
-
 FOLLOWERS = [PROGRESS]
 
 

@@ -39,6 +39,38 @@ class NestingTooDeep(InvalidRequest):
     """Subagents nest at most 32 deep."""
 
 
+class Unconvertible(InvalidRequest):
+    """The file cannot become a document."""
+
+
+class EmptyDocument(Unconvertible):
+    """The file is empty."""
+
+
+class NoText(Unconvertible):
+    """The file holds no text, as with a scan."""
+
+
+class EncryptedDocument(Unconvertible):
+    """The file needs a password."""
+
+
+class DamagedDocument(Unconvertible):
+    """The file is damaged, or is not what its name says."""
+
+
+class UndecodableText(Unconvertible):
+    """The bytes are not text in the given charset, or in any that can be told."""
+
+
+class ConversionTooCostly(Unconvertible):
+    """Converting the file passed its limit on time or memory."""
+
+
+class UnsupportedDocument(Unconvertible):
+    """Files of this kind cannot be converted."""
+
+
 class Unauthenticated(WorksteadError):
     """The bearer token is missing, unknown, expired or revoked."""
 
@@ -69,6 +101,18 @@ class PathNotFound(NotFound):
 
 class TokenNotFound(NotFound):
     """There is no such token."""
+
+
+class KnowledgeBaseNotFound(NotFound):
+    """The user has no such knowledge base."""
+
+
+class DocumentNotFound(NotFound):
+    """The scope has no such document or version, or not in the state that the route needs."""
+
+
+class Purged(WorksteadError):
+    """The document existed then, but its content has been purged since."""
 
 
 class Conflict(WorksteadError):
@@ -109,6 +153,18 @@ class PathExists(Conflict):
 
 class DirectoryNotEmpty(Conflict):
     """The directory has contents, and recursive is not set."""
+
+
+class KnowledgeBaseExists(Conflict):
+    """The user has a knowledge base of this name."""
+
+
+class DocumentExists(Conflict):
+    """A live document, given as document_id, has this filename in this scope."""
+
+
+class DocumentLocked(Conflict):
+    """The document, given as document_id, is locked."""
 
 
 class StaleVersion(WorksteadError):

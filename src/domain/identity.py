@@ -50,8 +50,14 @@ class Caller:
     def require_writer(self) -> None:
         self.require(Role.USER, Role.AGENT, Role.SERVICE, to="change anything")
 
+    def require_owner(self, *, to: str) -> None:
+        """For what an agent must not do, because it cannot be undone or it guards against agents."""
+        self.require(Role.USER, Role.SERVICE, to=to)
+
     def require_content_reader(self) -> None:
-        self.require(Role.USER, Role.AGENT, Role.SERVICE, to="read the content of files")
+        self.require(
+            Role.USER, Role.AGENT, Role.SERVICE, to="read the content of files or documents"
+        )
 
 
 def checked_uid(uid: str) -> str:

@@ -10,13 +10,16 @@ from ..domain.events import Event
 from ..store.database import Transaction
 from ..store.records import Record
 from .conversations import CONVERSATIONS
+from .documents import DOCUMENTS
 from .history import HISTORY
+from .knowledge_bases import BASES
 from .projects import PROJECTS
+from .versions import VERSIONS
 from .view import Projector, Rows, View
 from .visibility import VISIBILITY
 
 # A view comes after those that it reads.
-VIEWS: list[View[Any]] = [PROJECTS, CONVERSATIONS, HISTORY, VISIBILITY]
+VIEWS: list[View[Any]] = [PROJECTS, CONVERSATIONS, HISTORY, VISIBILITY, BASES, DOCUMENTS, VERSIONS]
 
 
 class ProjectionFailed(WorksteadError):

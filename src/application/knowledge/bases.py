@@ -1,0 +1,71 @@
+"""Creating, listing and deleting knowledge bases."""
+
+from contextlib import suppress
+
+from ...domain.document import Document
+from ...domain.errors import Deleted, InvalidRequest, KnowledgeBaseExists
+from ...domain.events import Versions
+from ...domain.identity import Caller, new_id
+from ...domain.knowledge_base import KnowledgeBase
+from ...domain.paging import Page, Window
+from ...materializer import maintenance
+from ...projections import documents, knowledge_bases
+from ...projections.knowledge_bases import BASES, BaseRow
+from ...store.database import Reader
+from ..materializing import require_done
+from ..requests import CreateKnowledgeBase
+from ..session import Outcome, Sessions
+from .shelves import find_base
+
+DEFAULT_BASE = "default"
+
+
+class Bases:
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions, self._database = sessions, sessions.database
+
+    def create(self, caller: Caller, request: CreateKnowledgeBase) -> Outcome[BaseRow]:
+        with self._sessions.open(caller) as session:
+            id = new_id(caller.uid, "knowledge", "knowledge_base", request.request_id)
+            if first := session.rows.find(BASES, id):
+                request.require_same_as(first.request_digest)
+                if first.status == "deleted":
+                    raise Deleted("That knowledge base was deleted. Use a new request_id.")
+                require_done(session.catch_up(), id)
+            elif knowledge_bases.named(self._database, caller.uid, request.name):
+                raise KnowledgeBaseExists(f"'{request.name}' exists. Use it, or another name.")
+            else:
+                session.catch_up()  # An earlier base of this name may still be on disk.
+                session.commit(
+                    KnowledgeBase.create(id, request.name, request.title, request.digest())
+                )
+            return session.outcome(session.rows.get(BASES, id))
+
+    def ensure(self, caller: Caller, name: str) -> None:
+        if knowledge_bases.named(self._database, caller.uid, name) is None:
+            with suppress(KnowledgeBaseExists):
+                self.create(caller, CreateKnowledgeBase(name=name))
+
+    def delete(
+        self, caller: Caller, name: str, confirm: str | None, expected: Versions
+    ) -> Outcome[None]:
+        caller.require_owner(to="delete a knowledge base")
+        with maintenance.thawed(self._sessions.users.home), self._sessions.open(caller) as session:
+            session.catch_up()
+            base = session.load(KnowledgeBase, find_base(self._database, caller.uid, name).id)
+            if confirm != name:
+                raise InvalidRequest(f"This cannot be undone. To go ahead, pass confirm={name}.")
+            base.expect(expected)
+            rows = documents.of_base(self._database, caller.uid, base.id)
+            held = [session.load(Document, row.id) for row in rows if row.status != "purged"]
+            for document in held:
+                document.purge()
+            base.delete()
+            session.commit(*held, base)
+            return session.outcome(None)
+
+    def get(self, reader: Reader, caller: Caller, name: str) -> BaseRow:
+        return find_base(reader, caller.uid, name)
+
+    def listed(self, reader: Reader, caller: Caller, window: Window) -> Page[BaseRow]:
+        return knowledge_bases.active(reader, caller.uid, window)

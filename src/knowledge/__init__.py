@@ -1,0 +1,1 @@
+"""Text: converting, splitting, tokenizing, embedding and ranking it."""

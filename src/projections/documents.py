@@ -1,0 +1,233 @@
+"""Documents: live, trashed and purged."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import NamedTuple
+
+from ..domain.document import (
+    DocumentAdded,
+    DocumentEdited,
+    DocumentEditSetAside,
+    DocumentLocked,
+    DocumentPurged,
+    DocumentReplaced,
+    DocumentRestored,
+    DocumentTrashed,
+    DocumentUnlocked,
+    suffix_of,
+)
+from ..domain.events import Event
+from ..domain.paging import Page, Window
+from ..store.database import Reader, Row
+from ..store.records import Record
+from .knowledge_bases import BASES
+from .listing import Listing
+from .view import Rows, View, ViewRow
+
+
+@dataclass(slots=True)
+class DocumentRow(ViewRow):
+    base_id: str
+    knowledge_base: str
+    project_id: str
+    """Its scope: `global`, or the id of a project or a checkout."""
+    filename: str
+    filename_key: str
+    status: str
+    """`live`, `trashed` or `purged`."""
+    source_mode: str
+    locked: int
+    size: int
+    original_hash: str
+    original_size: int
+    suffix: str
+    charset: str | None
+    text_hash: str
+    position: int
+    created_at: str
+    updated_at: str
+    deleted_at: str | None
+    version: int
+
+
+DOCUMENTS = View(
+    "documents",
+    DocumentRow,
+    version=1,
+    group="knowledge",
+    table="""
+        base_id TEXT NOT NULL,
+        knowledge_base TEXT NOT NULL,
+        project_id TEXT NOT NULL,
+        filename TEXT NOT NULL,
+        filename_key TEXT NOT NULL,
+        status TEXT NOT NULL,
+        source_mode TEXT NOT NULL,
+        locked INTEGER NOT NULL,
+        size INTEGER NOT NULL,
+        original_hash TEXT NOT NULL,
+        original_size INTEGER NOT NULL,
+        suffix TEXT NOT NULL,
+        charset TEXT,
+        text_hash TEXT NOT NULL,
+        position INTEGER NOT NULL,
+        created_at TEXT NOT NULL,
+        updated_at TEXT NOT NULL,
+        deleted_at TEXT,
+        version INTEGER NOT NULL,
+        FOREIGN KEY (base_id, uid) REFERENCES view_knowledge_bases (id, uid)
+    """,
+    indexes=[
+        "INDEX (uid, base_id, project_id, status, position)",
+        "INDEX (uid, filename_key)",
+    ],
+)
+
+
+def _filename_key(base_id: str, scope: str, filename: str) -> str:
+    """A whole filename may be too long for a PostgreSQL index."""
+    return sha256(f"{base_id}/{scope}/{filename}".encode()).hexdigest()[:32]
+
+
+def _changed(rows: Rows, record: Record) -> DocumentRow:
+    document = rows.get(DOCUMENTS, record.subject)
+    document.updated_at, document.version = record.time, record.version
+    return document
+
+
+@DOCUMENTS.on(DocumentAdded)
+def _added(rows: Rows, event: DocumentAdded, record: Record) -> None:
+    document = DocumentRow(
+        uid=record.uid,
+        id=record.subject,
+        base_id=event.base_id,
+        knowledge_base=rows.get(BASES, event.base_id).name,
+        project_id=event.scope,
+        filename=event.filename,
+        filename_key=_filename_key(event.base_id, event.scope, event.filename),
+        status="live",
+        source_mode="converted",
+        locked=0,
+        size=event.original.size,
+        original_hash=event.original.hash,
+        original_size=event.original.size,
+        suffix=suffix_of(event.filename),
+        charset=event.charset,
+        text_hash=event.text.hash,
+        position=record.position,
+        created_at=record.time,
+        updated_at=record.time,
+        deleted_at=None,
+        version=record.version,
+    )
+    rows.add(DOCUMENTS, document)
+
+
+@DOCUMENTS.on(DocumentReplaced)
+def _replaced(rows: Rows, event: DocumentReplaced, record: Record) -> None:
+    document = _changed(rows, record)
+    document.original_hash, document.charset = event.original.hash, event.charset
+    document.size = document.original_size = event.original.size
+    document.text_hash, document.source_mode = event.text.hash, "converted"
+
+
+@DOCUMENTS.on(DocumentEdited)
+def _edited(rows: Rows, event: DocumentEdited, record: Record) -> None:
+    document = _changed(rows, record)
+    document.text_hash, document.size = event.text.hash, event.text.size
+    document.source_mode = "edited"
+
+
+@DOCUMENTS.on(DocumentEditSetAside)
+def _set_aside(rows: Rows, event: DocumentEditSetAside, record: Record) -> None:
+    _changed(rows, record)
+
+
+@DOCUMENTS.on(DocumentLocked, DocumentUnlocked)
+def _locked_or_unlocked(rows: Rows, event: Event, record: Record) -> None:
+    _changed(rows, record).locked = int(isinstance(event, DocumentLocked))
+
+
+@DOCUMENTS.on(DocumentTrashed)
+def _trashed(rows: Rows, event: DocumentTrashed, record: Record) -> None:
+    document = _changed(rows, record)
+    document.status, document.deleted_at = "trashed", record.time
+
+
+@DOCUMENTS.on(DocumentRestored)
+def _restored(rows: Rows, event: DocumentRestored, record: Record) -> None:
+    document = _changed(rows, record)
+    document.status, document.deleted_at, document.filename = "live", None, event.filename
+    document.filename_key = _filename_key(document.base_id, document.project_id, event.filename)
+
+
+@DOCUMENTS.on(DocumentPurged)
+def _purged(rows: Rows, event: DocumentPurged, record: Record) -> None:
+    _changed(rows, record).status = "purged"
+
+
+def listed(
+    reader: Reader,
+    uid: str,
+    base_ids: list[str],
+    scopes: tuple[str, ...],
+    status: str,
+    window: Window,
+) -> Page[DocumentRow]:
+    """Newest first. Each base and scope gives its own newest from the index, so none is sorted."""
+    pages = [
+        Listing(", ".join(DOCUMENTS.columns), "view_documents document")
+        .where("uid = ? AND base_id = ? AND project_id = ? AND status = ?", uid, id, scope, status)
+        .page(reader, Window(window.limit + 1, window.cursor), _NEWEST_FIRST, DocumentRow)
+        for id in base_ids
+        for scope in scopes
+    ]
+    found = sorted((row for page in pages for row in page.items), key=lambda row: -row.position)
+    return window.page(found, lambda row: [row.position])
+
+
+_NEWEST_FIRST: dict[str, type[str | int]] = {"document.position": int}
+
+
+def live_named(
+    reader: Reader, uid: str, base_id: str, scope: str, filename: str
+) -> DocumentRow | None:
+    sql = f"{DOCUMENTS.select} WHERE uid = ? AND filename_key = ? AND status = 'live'"
+    row = reader.one(sql, (uid, _filename_key(base_id, scope, filename)))
+    return DocumentRow(*row) if row else None
+
+
+def of_base(reader: Reader, uid: str, base_id: str) -> list[DocumentRow]:
+    sql = f"{DOCUMENTS.select} WHERE uid = ? AND base_id = ?"
+    return [DocumentRow(*row) for row in reader.query(sql, (uid, base_id))]
+
+
+def live_places(reader: Reader, uid: str, base_id: str) -> list[Row]:
+    """The scope and id of each live document."""
+    sql = "SELECT project_id, id FROM view_documents WHERE uid = ? AND base_id = ?"
+    return reader.query(f"{sql} AND status = 'live'", (uid, base_id))
+
+
+def count_live(reader: Reader, uid: str, base_id: str, scope: str, at_most: int) -> int:
+    sql = (
+        "SELECT 1 FROM view_documents WHERE uid = ? AND base_id = ? AND project_id = ?"
+        f" AND status = 'live' LIMIT {at_most}"
+    )
+    return len(reader.query(sql, (uid, base_id, scope)))
+
+
+class Holding(NamedTuple):
+    project_id: str
+    documents: int
+    trashed: int
+
+
+def holdings(reader: Reader, uid: str) -> list[Holding]:
+    """Each scope that holds documents, over all knowledge bases."""
+    rows = reader.query(
+        "SELECT project_id, count(*) FILTER (WHERE status = 'live'),"
+        " count(*) FILTER (WHERE status = 'trashed')"
+        " FROM view_documents WHERE uid = ? AND status <> 'purged' GROUP BY project_id",
+        [uid],
+    )
+    return sorted(map(Holding._make, rows))

@@ -1,0 +1,84 @@
+"""Knowledge bases, by name."""
+
+from dataclasses import dataclass
+
+from ..domain.knowledge_base import KnowledgeBaseCreated, KnowledgeBaseDeleted
+from ..domain.paging import Page, Window
+from ..store.database import Reader
+from ..store.records import Record
+from .listing import Listing
+from .view import Rows, View, ViewRow
+
+
+@dataclass(slots=True)
+class BaseRow(ViewRow):
+    name: str
+    title: str | None
+    status: str
+    request_digest: str | None
+    position: int
+    created_at: str
+    updated_at: str
+    version: int
+
+
+BASES = View(
+    "knowledge_bases",
+    BaseRow,
+    version=1,
+    group="knowledge",
+    table="""
+        name TEXT NOT NULL,
+        title TEXT,
+        status TEXT NOT NULL,
+        request_digest TEXT,
+        position INTEGER NOT NULL,
+        created_at TEXT NOT NULL,
+        updated_at TEXT NOT NULL,
+        version INTEGER NOT NULL
+    """,
+    indexes=["UNIQUE INDEX (uid, name) WHERE status = 'active'"],
+)
+
+
+@BASES.on(KnowledgeBaseCreated)
+def _created(rows: Rows, event: KnowledgeBaseCreated, record: Record) -> None:
+    base = BaseRow(
+        uid=record.uid,
+        id=record.subject,
+        name=event.name,
+        title=event.title,
+        status="active",
+        request_digest=event.request_digest,
+        position=record.position,
+        created_at=record.time,
+        updated_at=record.time,
+        version=record.version,
+    )
+    rows.add(BASES, base)
+
+
+@BASES.on(KnowledgeBaseDeleted)
+def _deleted(rows: Rows, event: KnowledgeBaseDeleted, record: Record) -> None:
+    base = rows.get(BASES, record.subject)
+    base.status, base.updated_at, base.version = "deleted", record.time, record.version
+
+
+def named(reader: Reader, uid: str, name: str) -> BaseRow | None:
+    row = reader.one(
+        f"{BASES.select} WHERE uid = ? AND name = ? AND status = 'active'", (uid, name)
+    )
+    return BaseRow(*row) if row else None
+
+
+def active(reader: Reader, uid: str, window: Window) -> Page[BaseRow]:
+    return (
+        Listing(", ".join(BASES.columns), "view_knowledge_bases base")
+        .where("uid = ? AND status = 'active'", uid)
+        .page(reader, window, {"base.position": int}, BaseRow)
+    )
+
+
+def of_all_users(reader: Reader) -> list[BaseRow]:
+    """For the background work, which visits each in turn."""
+    return [BaseRow(*row) for row in reader.query(f"{BASES.select} WHERE status = 'active'")]

@@ -1,0 +1,93 @@
+"""Every text that a document has had."""
+
+from dataclasses import dataclass
+
+from ..domain.document import DocumentAdded, DocumentEdited, DocumentEditSetAside, DocumentReplaced
+from ..domain.paging import Page, Window
+from ..store.database import Reader
+from ..store.records import Record
+from .listing import Listing
+from .view import Rows, View, ViewRow
+
+_CAUSES = {
+    DocumentAdded: "added",
+    DocumentReplaced: "replaced",
+    DocumentEdited: "edited",
+    DocumentEditSetAside: "set_aside",
+}
+
+
+@dataclass(slots=True)
+class VersionRow(ViewRow):
+    document_id: str
+    version: int
+    cause: str
+    hash: str
+    size: int
+    original_hash: str | None
+    actor: str
+    created_at: str
+
+
+VERSIONS = View(
+    "versions",
+    VersionRow,
+    version=1,
+    group="versions",
+    table="""
+        document_id TEXT NOT NULL,
+        version INTEGER NOT NULL,
+        cause TEXT NOT NULL,
+        hash TEXT NOT NULL,
+        size INTEGER NOT NULL,
+        original_hash TEXT,
+        actor TEXT NOT NULL,
+        created_at TEXT NOT NULL
+    """,
+    indexes=["INDEX (uid, document_id, version)"],
+)
+
+
+@VERSIONS.on(*_CAUSES)
+def _written(
+    rows: Rows,
+    event: DocumentAdded | DocumentReplaced | DocumentEdited | DocumentEditSetAside,
+    record: Record,
+) -> None:
+    original = event.original if isinstance(event, DocumentAdded | DocumentReplaced) else None
+    version = VersionRow(
+        uid=record.uid,
+        id=f"{record.subject}/{record.version}",
+        document_id=record.subject,
+        version=record.version,
+        cause=_CAUSES[type(event)],
+        hash=event.text.hash,
+        size=event.text.size,
+        original_hash=original.hash if original else None,
+        actor=record.actor,
+        created_at=record.time,
+    )
+    rows.add(VERSIONS, version)
+
+
+def listed(reader: Reader, uid: str, document_id: str, window: Window) -> Page[VersionRow]:
+    return (
+        Listing(", ".join(VERSIONS.columns), "view_versions v")
+        .where("uid = ? AND document_id = ?", uid, document_id)
+        .page(reader, window, {"v.version": int}, VersionRow)
+    )
+
+
+def hash_at(reader: Reader, uid: str, document_id: str, version: int) -> str:
+    """The text that this version set aside, or else the one that was current then."""
+    sql = (
+        "SELECT hash FROM view_versions WHERE uid = ? AND document_id = ? AND version <= ?"
+        " AND (version = ? OR cause <> 'set_aside') ORDER BY version DESC LIMIT 1"
+    )
+    return str(reader.value(sql, (uid, document_id, version, version)))
+
+
+def hashes(reader: Reader, uid: str, document_id: str) -> set[str]:
+    """Of every text and original that an event names."""
+    sql = "SELECT hash, original_hash FROM view_versions WHERE uid = ? AND document_id = ?"
+    return {hash for row in reader.query(sql, (uid, document_id)) for hash in row if hash}
