@@ -20,6 +20,13 @@ from ..materializer.files import etag
 
 CHUNK_BYTES = 512 * 1024
 
+BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+INERT = {
+    "Content-Security-Policy": "sandbox",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "private, no-cache",
+}
+
 _RANGE = re.compile(r"bytes=\s*([0-9]{0,20})-([0-9]{0,20})\s*", re.IGNORECASE)
 
 
@@ -36,9 +43,7 @@ class Download(StreamingResponse):
             "Last-Modified": formatdate(min(max(status.st_mtime, 0), 2**33), usegmt=True),
             "Content-Type": _media_type(name),
             "Content-Disposition": _attachment(name),
-            "Content-Security-Policy": "sandbox",
-            "X-Content-Type-Options": "nosniff",
-            "Cache-Control": "private, no-cache",
+            **INERT,
         }
         part = None
         if request.headers.get("if-range") in (None, headers["ETag"], headers["Last-Modified"]):

@@ -27,13 +27,11 @@ from ..materializer.tree import Kind
 from .call import Call, Route, in_thread
 from .conventions import POSITION, AsOf, Cursor, IfMatch, Limit, Listed, PathId, recorded, tags
 from .conversations import RESOLVING
-from .download import CHUNK_BYTES, Download
+from .download import BYTES, CHUNK_BYTES, Download
 from .problems import documented
 from .resources import Resource
 
 Path = Annotated[str, Query(description="Relative to the root, which is the empty path or `/`.")]
-
-_BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 
 
 class Entry(Resource):
@@ -187,8 +185,8 @@ def _add_file_routes(router: APIRouter, suffix: str, *of_scope: type[WorksteadEr
         "status_code": 201,
         "answers": {200: {"model": Entry, "description": "It existed before."}},
     }
-    body = {"requestBody": {"content": _BYTES, "required": True}}
-    file = {200: {"content": _BYTES}, 206: {"content": _BYTES, "description": "The range."}}
+    body = {"requestBody": {"content": BYTES, "required": True}}
+    file = {200: {"content": BYTES}, 206: {"content": BYTES, "description": "The range."}}
     add("GET /tree", list_tree)
     add("POST /directory", make_directory, PathExists, TooLarge, **making)
     add("PUT /file", upload_file, PathExists, StaleVersion, TooLarge, openapi_extra=body, **making)

@@ -73,11 +73,13 @@ class Follower:
 
 
 @contextmanager
-def in_background(step: Callable[[], None], first: Callable[[], None]) -> Iterator[None]:
+def in_background(
+    step: Callable[[], None], first: Callable[[], None] | None = None
+) -> Iterator[None]:
     stopping = threading.Event()
 
     def run() -> None:
-        last_failure, work = "", first
+        last_failure, work = "", first or step
         while not stopping.is_set():
             try:
                 work()

@@ -9,6 +9,8 @@ from ..domain.conversation import ConversationBound, ConversationDeleted, Conver
 from ..domain.errors import NotFound
 from ..domain.project import ProjectInstructionsChanged, ProjectRenamed
 from ..projections.conversations import CONVERSATIONS
+from ..projections.documents import DOCUMENTS
+from ..projections.knowledge_bases import BASES
 from ..projections.projects import PROJECTS
 from ..store import log
 from ..store.database import Reader
@@ -62,9 +64,29 @@ def _conversations(reader: Reader) -> list[Resource]:
     ]
 
 
+def _knowledge_bases(reader: Reader) -> list[Resource]:
+    return _select(
+        reader, BASES.name, "id, uid, name, title, status, created_at, updated_at, version"
+    )
+
+
+def _documents(reader: Reader) -> list[Resource]:
+    fields = (
+        "id, uid, knowledge_base, project_id, filename, status, source_mode, locked, size, "
+        "original_hash, text_hash, created_at, updated_at, deleted_at, version"
+    )
+    return [
+        row | {"locked": bool(row["locked"])} for row in _select(reader, DOCUMENTS.name, fields)
+    ]
+
+
 KINDS = [
     Kind("projects", _projects, ("id", "uid", "status", "directory_mode", "workdir_path", "name")),
     Kind("conversations", _conversations, ("id", "uid", "status", "workdir_path", "title")),
+    Kind("knowledge_bases", _knowledge_bases, ("id", "uid", "status", "name")),
+    Kind(
+        "documents", _documents, ("id", "uid", "status", "knowledge_base", "project_id", "filename")
+    ),
 ]
 
 _NOT_COMPARED = {"id", "uid", "updated_at", "version"}

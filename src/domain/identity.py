@@ -51,7 +51,7 @@ class Caller:
         self.require(Role.USER, Role.AGENT, Role.SERVICE, to="change anything")
 
     def require_owner(self, *, to: str) -> None:
-        """For what an agent must not do, because it cannot be undone or it guards against agents."""
+        """For what an agent must not do: it cannot be undone, or it guards against agents."""
         self.require(Role.USER, Role.SERVICE, to=to)
 
     def require_content_reader(self) -> None:

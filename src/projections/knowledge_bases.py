@@ -79,6 +79,11 @@ def active(reader: Reader, uid: str, window: Window) -> Page[BaseRow]:
     )
 
 
+def ids(reader: Reader, uid: str) -> list[str]:
+    sql = "SELECT id FROM view_knowledge_bases WHERE uid = ? AND status = 'active'"
+    return [id for (id,) in reader.query(sql, [uid])]
+
+
 def of_all_users(reader: Reader) -> list[BaseRow]:
     """For the background work, which visits each in turn."""
     return [BaseRow(*row) for row in reader.query(f"{BASES.select} WHERE status = 'active'")]

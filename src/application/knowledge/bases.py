@@ -11,8 +11,8 @@ from ...domain.paging import Page, Window
 from ...materializer import maintenance
 from ...projections import documents, knowledge_bases
 from ...projections.knowledge_bases import BASES, BaseRow
-from ...store.database import Reader
 from ..materializing import require_done
+from ..past import Moment, views
 from ..requests import CreateKnowledgeBase
 from ..session import Outcome, Sessions
 from .shelves import find_base
@@ -64,8 +64,10 @@ class Bases:
             session.commit(*held, base)
             return session.outcome(None)
 
-    def get(self, reader: Reader, caller: Caller, name: str) -> BaseRow:
-        return find_base(reader, caller.uid, name)
+    def get(self, caller: Caller, name: str, as_of: Moment | None = None) -> BaseRow:
+        with views(self._database, caller.uid, as_of) as reader:
+            return find_base(reader, caller.uid, name)
 
-    def listed(self, reader: Reader, caller: Caller, window: Window) -> Page[BaseRow]:
-        return knowledge_bases.active(reader, caller.uid, window)
+    def listed(self, caller: Caller, window: Window, as_of: Moment | None = None) -> Page[BaseRow]:
+        with views(self._database, caller.uid, as_of) as reader:
+            return knowledge_bases.active(reader, caller.uid, window)

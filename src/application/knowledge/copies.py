@@ -40,6 +40,13 @@ def outsider(uid: str) -> Caller:
     return replace(system(uid), actor="filesystem")
 
 
+def _unmounted(docs: RelativePath, state: str) -> StorageUnavailable:
+    return StorageUnavailable(
+        f"The documents' directory '{docs}' is {state}. "
+        "Mount its disk, or run `workstead knowledge reindex` to write it again."
+    )
+
+
 class Copies:
     def __init__(self, sessions: Sessions, reindex: Reindex, max_text_bytes: int) -> None:
         self._sessions, self._reindex, self._limit = sessions, reindex, max_text_bytes
@@ -53,11 +60,10 @@ class Copies:
         return DocumentFiles(home, base, document.project_id, document.id, document.suffix)
 
     def fresh(self, document: DocumentRow) -> DocumentRow:
-        """The document, with any outside change taken in. It takes the lock only if there is one."""
+        """The document, with any outside change taken in. Only that needs the lock."""
         seen = self._read(document)
-        if (seen is not None and Content.of(seen).hash) == (
-            document.status == "live" and document.text_hash
-        ):
+        found = None if seen is None else Content.of(seen).hash
+        if found == (document.text_hash if document.status == "live" else None):
             return document
         with self._sessions.open(outsider(document.uid)) as session:
             return self.take_in(session, document.id)
@@ -87,13 +93,13 @@ class Copies:
         if (empty := document_files.is_empty(self._home.of(uid), docs)) is not False:
             enough = 2 if empty else 1
             if documents.count_live(self._database, uid, base_id, scope, enough) == enough:
-                raise StorageUnavailable(
-                    f"The documents' directory '{docs}' is {'empty' if empty else 'missing'}. "
-                    "Mount its disk, or run `workstead knowledge reindex` to write it again."
-                )
+                raise _unmounted(docs, "empty" if empty else "missing")
 
-    def write_out(self, rows: Rows, id: str) -> None:
-        """The materializer's job: bring a document's copies and its index entries up to date."""
+    def write_out(self, rows: Rows, id: str, *, lost: bool = False) -> None:
+        """The materializer's job: bring a document's copies and its index entries up to date.
+
+        With `lost`, the operator has said that missing copies are to be written again.
+        """
         row = rows.get(DOCUMENTS, id)
         files, home = self.files(row), self._home.of(row.uid)
         if row.status == "purged":
@@ -101,7 +107,9 @@ class Copies:
                 document_files.remove(home, path)
         else:
             before = files.written()
-            if before.original != row.original_hash:
+            if before.text and not lost:
+                self._require_directory(row)
+            if lost or before.original != row.original_hash:
                 files.write(files.raw, files.version(row.original_hash))
             after = Written(self._write_copy(row, files, before.text), row.original_hash)
             if after != before:
@@ -120,6 +128,12 @@ class Copies:
         if found != row.text_hash:
             files.write(files.copy, files.version(row.text_hash))
         return row.text_hash
+
+    def _require_directory(self, row: DocumentRow) -> None:
+        """Making it again with one file in it would pass for the deletion of all the others."""
+        docs = self.files(row).copy.parent
+        if document_files.is_empty(self._home.of(row.uid), docs) is None:
+            raise _unmounted(docs, "missing")
 
     def _write_base(self, rows: Rows, id: str) -> None:
         name, home = rows.get(BASES, id).name, self._home.of(rows.uid)

@@ -1,0 +1,280 @@
+"""/v1/knowledge/{kb}/documents and /trash"""
+
+from collections.abc import AsyncGenerator
+from email.message import Message
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Path, Query, Response
+from starlette.datastructures import UploadFile
+from starlette.formparsers import MultiPartException, MultiPartParser
+
+from ..application.knowledge.documents import Source
+from ..application.knowledge.shelves import Address
+from ..application.session import Outcome
+from ..domain import errors
+from ..domain.document import GLOBAL
+from ..domain.paging import Window
+from ..domain.text import Id, Label
+from ..knowledge.decoding import decode
+from ..projections.documents import DocumentRow
+from .call import Call, Route, in_thread
+from .conventions import (
+    CHANGED,
+    ETAG,
+    POSITION,
+    READ,
+    AsOf,
+    Cursor,
+    IfMatch,
+    Limit,
+    PathId,
+    created,
+    recorded,
+    tagged,
+    versions,
+)
+from .download import BYTES, INERT, Download
+from .knowledge_resources import Document, DocumentPage, VersionPage
+from .problems import documented
+
+router = APIRouter(prefix="/v1/knowledge/{kb}", tags=["documents"], route_class=Route)
+
+FORM_OVERHEAD_BYTES = 16 * 1024
+
+BaseInPath = Annotated[Label, Path(description="The knowledge base's name.")]
+ScopeInQuery = Annotated[Id, Query(description="`global`, or a project's or a checkout's id.")]
+
+
+async def _one_scope(call: Call, kb: BaseInPath, project_id: ScopeInQuery = GLOBAL) -> Address:
+    return Address(call.caller, kb, project_id)
+
+
+async def _scope_to_read(
+    call: Call, kb: BaseInPath, project_id: ScopeInQuery = GLOBAL, include_global: bool = False
+) -> Address:
+    return Address(call.caller, kb, project_id, include_global)
+
+
+ToWrite = Annotated[Address, Depends(_one_scope)]
+ToRead = Annotated[Address, Depends(_scope_to_read)]
+
+SHELF = (errors.KnowledgeBaseNotFound, errors.ProjectNotFound, errors.Deleted)
+_ONE = (*SHELF, errors.DocumentNotFound)
+_CHANGING = (*_ONE, errors.StaleVersion, errors.DocumentLocked)
+_CONVERTING = (errors.TooLarge, *errors.Unconvertible.__subclasses__())
+_MARKDOWN = {"text/markdown": {"schema": {"type": "string"}}}
+_FILE = {"type": "string", "format": "binary"}
+_FORM = {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
+
+
+def _body(content: dict[str, Any]) -> dict[str, Any]:
+    return {"requestBody": {"content": content, "required": True}}
+
+
+def _answer(response: Response, outcome: Outcome[DocumentRow]) -> Document:
+    return tagged(response, Document.model_validate(recorded(response, outcome)))
+
+
+async def _limited(call: Call, address: Address, overhead: int = 0) -> AsyncGenerator[bytes, None]:
+    require = call.workstead.knowledge.documents.require_addable
+    require(address, call.declared_size - overhead)
+    size = -overhead
+    async for chunk in call.stream():
+        require(address, size := size + len(chunk))
+        yield chunk
+
+
+async def _uploaded(call: Call, address: Address, charset: str | None) -> Source:
+    address.caller.require_writer()
+    advice = "Send one file as the multipart field `file`, as `curl -F file=@FILE` does."
+    if not call.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        raise errors.InvalidRequest(advice)
+    stream = _limited(call, address, FORM_OVERHEAD_BYTES)
+    parser = MultiPartParser(call.headers, stream, max_files=1, max_fields=0)
+    # In memory, so that no part of a document is left in a temporary directory.
+    parser.spool_max_size = call.workstead.knowledge.documents.max_bytes + FORM_OVERHEAD_BYTES
+    try:
+        form = await parser.parse()
+    except (MultiPartException, ValueError) as error:
+        raise errors.InvalidRequest(f"{error} {advice}") from None
+    try:
+        if not isinstance(file := form.get("file"), UploadFile):
+            raise errors.InvalidRequest(advice)
+        return Source(file.filename or "", await file.read(), charset)
+    finally:
+        await form.close()
+
+
+@router.post(
+    "/documents",
+    status_code=201,
+    openapi_extra=_body({"multipart/form-data": {"schema": _FORM}}),
+    responses=created(Document) | documented(*_CHANGING, *_CONVERTING, errors.DocumentExists),
+)
+async def add_document(
+    address: ToWrite,
+    call: Call,
+    response: Response,
+    replace: Annotated[bool, Query(description="Make other bytes a new version.")] = False,
+    charset: Annotated[Label | None, Query(description="Of a text file, like `gbk`.")] = None,
+    if_match: IfMatch = None,
+) -> Document:
+    """Convert a file to Markdown and index it. A repeat or a replacement answers 200."""
+    source, add = await _uploaded(call, address, charset), call.workstead.knowledge.documents.add
+    outcome = await in_thread(add, address, source, replace=replace, expected=versions(if_match))
+    response.status_code = 201 if outcome.resource.version == 1 else 200
+    return _answer(response, outcome)
+
+
+@router.get("/documents", responses=documented(*SHELF))
+def list_documents(
+    address: ToRead, call: Call, limit: Limit = 50, cursor: Cursor = None, as_of: AsOf = None
+) -> DocumentPage:
+    """Live documents, newest first."""
+    page = call.workstead.knowledge.reading.listed(address, Window(limit, cursor), "live", as_of)
+    return DocumentPage.model_validate(page, from_attributes=True)
+
+
+@router.get("/documents/{document_id}", responses=READ | documented(*_ONE))
+def get_document(
+    address: ToRead, document_id: PathId, call: Call, response: Response, as_of: AsOf = None
+) -> Document:
+    """A live document, with any edit to its file taken in."""
+    document = call.workstead.knowledge.reading.get(address, document_id, as_of)
+    return tagged(response, Document.model_validate(document))
+
+
+@router.get(
+    "/documents/{document_id}/content",
+    response_class=Response,
+    responses={200: {"content": _MARKDOWN, "headers": ETAG}} | documented(*_ONE, errors.Purged),
+)
+def get_document_content(
+    address: ToRead, document_id: PathId, call: Call, version: int | None = None, as_of: AsOf = None
+) -> Response:
+    """Its Markdown, now or at a version."""
+    document, text = call.workstead.knowledge.reading.text(address, document_id, version, as_of)
+    headers = INERT | {"ETag": f'"{version or document.version}"'}
+    return Response(text, headers=headers, media_type="text/markdown")
+
+
+@router.put(
+    "/documents/{document_id}/content",
+    openapi_extra=_body(_MARKDOWN),
+    responses=CHANGED
+    | documented(*_CHANGING, errors.TooLarge, errors.EmptyDocument, errors.UndecodableText),
+)
+async def edit_document(
+    address: ToWrite, document_id: PathId, call: Call, response: Response, if_match: IfMatch = None
+) -> Document:
+    """Replace its Markdown with the body. The text before stays as a version."""
+    declared = Message()
+    declared["content-type"] = call.headers.get("content-type", "")
+    if declared.get_content_type() in ("application/json", "multipart/form-data"):
+        raise errors.InvalidRequest("Send the Markdown itself as the body, as text/markdown.")
+    body = b"".join([chunk async for chunk in _limited(call, address)])
+    text = await in_thread(decode, body, declared.get_content_charset())
+    edit, expected = call.workstead.knowledge.documents.edit, versions(if_match)
+    return _answer(response, await in_thread(edit, address, document_id, lambda _: text, expected))
+
+
+@router.get(
+    "/documents/{document_id}/raw",
+    response_class=Response,
+    responses={200: {"content": BYTES}, 206: {"content": BYTES, "description": "The range."}}
+    | documented(*_ONE, errors.Purged, errors.RangeNotSatisfiable),
+)
+def download_original(
+    address: ToRead, document_id: PathId, call: Call, as_of: AsOf = None
+) -> Download:
+    """The file as it was uploaded, byte for byte."""
+    document, file = call.workstead.knowledge.reading.original(address, document_id, as_of)
+    return Download(call, file, document.filename.replace("\\", "/").rpartition("/")[2])
+
+
+@router.get("/documents/{document_id}/versions", responses=documented(*_ONE))
+def list_document_versions(
+    address: ToRead,
+    document_id: PathId,
+    call: Call,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+    as_of: AsOf = None,
+) -> VersionPage:
+    """Each text that it has had, newest first."""
+    window = Window(limit, cursor)
+    page = call.workstead.knowledge.reading.versions(address, document_id, window, as_of)
+    return VersionPage.model_validate(page, from_attributes=True)
+
+
+@router.put(
+    "/documents/{document_id}/lock", responses=CHANGED | documented(*_ONE, errors.StaleVersion)
+)
+def lock_document(
+    address: ToWrite, document_id: PathId, call: Call, response: Response, if_match: IfMatch = None
+) -> Document:
+    """Hold its text against edits, replacement and deletion, also from outside."""
+    documents = call.workstead.knowledge.documents
+    return _answer(response, documents.set_locked(address, document_id, True, versions(if_match)))
+
+
+@router.delete(
+    "/documents/{document_id}/lock", responses=CHANGED | documented(*_ONE, errors.StaleVersion)
+)
+def unlock_document(
+    address: ToWrite, document_id: PathId, call: Call, response: Response, if_match: IfMatch = None
+) -> Document:
+    """Allow changes again."""
+    documents = call.workstead.knowledge.documents
+    return _answer(response, documents.set_locked(address, document_id, False, versions(if_match)))
+
+
+@router.delete("/documents/{document_id}", responses=CHANGED | documented(*_CHANGING))
+def trash_document(
+    address: ToWrite, document_id: PathId, call: Call, response: Response, if_match: IfMatch = None
+) -> Document:
+    """Move it to the trash. A repeat changes nothing."""
+    documents = call.workstead.knowledge.documents
+    return _answer(response, documents.trash(address, document_id, versions(if_match)))
+
+
+@router.get("/trash", responses=documented(*SHELF))
+def list_trash(
+    address: ToRead, call: Call, limit: Limit = 50, cursor: Cursor = None, as_of: AsOf = None
+) -> DocumentPage:
+    """Trashed documents, newest first."""
+    page = call.workstead.knowledge.reading.listed(address, Window(limit, cursor), "trashed", as_of)
+    return DocumentPage.model_validate(page, from_attributes=True)
+
+
+@router.post(
+    "/trash/{document_id}/restore",
+    responses=CHANGED | documented(*_CHANGING, *_CONVERTING, errors.DocumentExists),
+)
+def restore_document(
+    address: ToWrite,
+    document_id: PathId,
+    call: Call,
+    response: Response,
+    reconvert: Annotated[bool, Query(description="Start afresh from the original.")] = False,
+    filename: Annotated[str | None, Query(description="Restore it under this name.")] = None,
+    if_match: IfMatch = None,
+) -> Document:
+    """Bring a document back from the trash, with its edits."""
+    outcome = call.workstead.knowledge.documents.restore(
+        address, document_id, filename, versions(if_match), reconvert=reconvert
+    )
+    return _answer(response, outcome)
+
+
+@router.delete(
+    "/trash/{document_id}",
+    status_code=204,
+    responses={204: {"headers": POSITION}} | documented(*_CHANGING),
+)
+def purge_document(
+    address: ToWrite, document_id: PathId, call: Call, response: Response, if_match: IfMatch = None
+) -> None:
+    """Destroy a trashed document's original, versions and index entries, for good."""
+    documents = call.workstead.knowledge.documents
+    recorded(response, documents.purge(address, document_id, versions(if_match)))

@@ -1,0 +1,34 @@
+"""The scopes that hold documents."""
+
+from typing import NamedTuple
+
+from ...domain.document import GLOBAL
+from ...domain.paging import Page, Window
+from ...projections import documents
+from ...projections.projects import PROJECTS
+from ...store.database import Reader
+
+
+class Scope(NamedTuple):
+    project_id: str
+    kind: str
+    name: str | None
+    path: str | None
+    documents: int
+    trashed: int
+
+
+def holding_documents(reader: Reader, uid: str, window: Window) -> Page[Scope]:
+    [after] = window.after(str) or [""]
+    later = [holding for holding in documents.holdings(reader, uid) if holding.project_id > after]
+    page = window.page(later, lambda holding: [holding.project_id])
+    scopes = [
+        Scope(id, *_described(reader, uid, id), live, trashed) for id, live, trashed in page.items
+    ]
+    return Page(scopes, page.next_cursor)
+
+
+def _described(reader: Reader, uid: str, id: str) -> tuple[str, str | None, str | None]:
+    if project := PROJECTS.find(reader, uid, id):
+        return "project", project.name, project.workdir_path
+    return GLOBAL, None, None
