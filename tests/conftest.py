@@ -28,6 +28,7 @@ def _ignore_the_developers_settings():
         for name in list(os.environ):
             if name.startswith("WORKSTEAD_") and name != postgres.URL_VARIABLE:
                 patch.delenv(name)
+        patch.setenv("WORKSTEAD_EMBEDDING_MODEL", "none")
         yield
 
 

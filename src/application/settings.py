@@ -5,7 +5,7 @@ from typing import Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import ByteSize, Field, ValidationError, field_validator
+from pydantic import ByteSize, Field, HttpUrl, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from ..domain.errors import Misconfigured
@@ -19,6 +19,11 @@ class Settings(BaseSettings):
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     max_upload_bytes: ByteSize = ByteSize(1024**3)
     max_document_bytes: ByteSize = ByteSize(25 * 1024**2)
+    embedding_model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    embedding_file: str = "onnx/model.onnx"
+    embedding_url: HttpUrl | None = Field(None, repr=False)
+    embedding_api_key: str | None = Field(None, repr=False, pattern="^[!-~]+$")
+    vector_cache_bytes: ByteSize = ByteSize(512 * 1024**2)
 
     @field_validator("database_url")
     @classmethod

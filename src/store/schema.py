@@ -82,6 +82,34 @@ MIGRATIONS = [
         PRIMARY KEY (follower, uid)
     );
 
+    CREATE TABLE search_blocks (
+        uid TEXT NOT NULL,
+        id INTEGER NOT NULL,
+        shelf INTEGER NOT NULL,
+        document_id TEXT NOT NULL,
+        text_hash TEXT NOT NULL,
+        number INTEGER NOT NULL,
+        is_last INTEGER NOT NULL,
+        passages INTEGER NOT NULL,
+        length INTEGER NOT NULL,
+        model TEXT NOT NULL,
+        spans BLOB NOT NULL,
+        terms BLOB NOT NULL,
+        vectors BLOB,
+        PRIMARY KEY (uid, id)
+    );
+    CREATE INDEX search_blocks_by_document ON search_blocks (uid, document_id, number);
+    CREATE INDEX search_blocks_by_model ON search_blocks (model, uid, id);
+
+    CREATE TABLE search_postings (
+        uid TEXT NOT NULL,
+        shelf INTEGER NOT NULL,
+        term INTEGER NOT NULL,
+        block INTEGER NOT NULL,
+        occurrences BLOB NOT NULL,
+        PRIMARY KEY (uid, shelf, term, block)
+    ) WITHOUT ROWID;
+
     CREATE TABLE projections (name TEXT PRIMARY KEY, version INTEGER NOT NULL)
     """,
 ]

@@ -39,6 +39,7 @@ class Command:
     ) -> None:
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("WORKSTEAD_")}
         self.env["WORKSTEAD_HOME"] = str(home)
+        self.env["WORKSTEAD_EMBEDDING_MODEL"] = "none"
         if database_url:
             self.env["WORKSTEAD_DATABASE_URL"] = database_url
         self.env.update(env or {})

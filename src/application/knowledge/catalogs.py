@@ -1,0 +1,62 @@
+"""The passages that a search may return: those of live documents, at their present text."""
+
+import threading
+from bisect import bisect_right
+from itertools import accumulate
+
+from cachetools import LRUCache
+
+from ...store import search_index
+from ...store.database import Reader
+from ...store.search_index import LiveBlock
+from .indexing import shelf_key
+from .shelves import Address, Shelf, find_shelf
+
+CACHED_BYTES = 32 * 1024**2
+
+
+class Catalog:
+    """It numbers the passages from 0, the oldest document's first."""
+
+    def __init__(self, shelf: Shelf, blocks: list[LiveBlock]) -> None:
+        self.uid, self.base = shelf.uid, shelf.base.name
+        self.shelves = [shelf_key(shelf.base.id, scope) for scope in shelf.scopes]
+        self.blocks = sorted(block for block in blocks if block.passages)
+        *self._firsts, self.passages = accumulate((b.passages for b in self.blocks), initial=0)
+        self.first_of = {b.id: first for b, first in zip(self.blocks, self._firsts, strict=True)}
+        self.length = sum(block.length for block in blocks)
+        self.rough_bytes = 2000 + 700 * len(blocks) + 16 * self.passages
+
+    def locate(self, passage: int) -> tuple[LiveBlock, int]:
+        """Its block, and its number there."""
+        index = bisect_right(self._firsts, passage) - 1
+        return self.blocks[index], passage - self._firsts[index]
+
+
+class Catalogs:
+    """A catalog is reused until its user's next event, in whichever process that is recorded."""
+
+    def __init__(self, reader: Reader) -> None:
+        self._reader, self._guard = reader, threading.Lock()
+        self._recent: LRUCache[object, tuple[str, Catalog]] = LRUCache(
+            CACHED_BYTES, lambda entry: entry[1].rough_bytes
+        )
+
+    def of(self, address: Address) -> Catalog:
+        uid = address.caller.uid
+        key = uid, *address[1:]
+        head = self._reader.value("SELECT hash FROM chains WHERE uid = ?", [uid])
+        with self._guard:
+            known = self._recent.get(key)
+        if known and known[0] == head:
+            return known[1]
+        shelf = find_shelf(self._reader, address)
+        found = [
+            search_index.live_blocks(self._reader, uid, shelf.base.id, s) for s in shelf.scopes
+        ]
+        catalog = Catalog(shelf, [block for blocks, _ in found for block in blocks])
+        # Indexing follows its event, so a catalog that lacks a document will change without one.
+        if all(whole for _, whole in found) and catalog.rough_bytes <= CACHED_BYTES:
+            with self._guard:
+                self._recent[key] = head, catalog
+        return catalog

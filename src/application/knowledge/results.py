@@ -1,0 +1,45 @@
+"""What searching answers with."""
+
+from typing import Literal, NamedTuple
+
+Mode = Literal["keyword", "vector", "hybrid"]
+
+
+class Ranking(NamedTuple):
+    mode: Mode
+    degraded: str | None
+    passages: list[tuple[int, float]]
+    """Their numbers in the catalog, and their scores."""
+
+
+class Hit(NamedTuple):
+    document_id: str
+    filename: str
+    project_id: str
+    heading: str | None
+    text: str
+    score: float
+
+
+class Found(NamedTuple):
+    mode: Mode
+    """The one that ran."""
+    degraded: str | None
+    """Why that is not the one asked for."""
+    items: list[Hit]
+
+
+class Line(NamedTuple):
+    document_id: str
+    filename: str
+    project_id: str
+    line: int
+    text: str
+
+
+class Stats(NamedTuple):
+    documents: int
+    chunks: int
+    bytes: int
+    trashed: int
+    pending_embeddings: int

@@ -1,0 +1,89 @@
+"""Searching a shelf: by keyword, by meaning and by pattern."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, get_args
+
+from ...domain.errors import InvalidRequest
+from ...domain.paging import Page, Window
+from ...domain.text import UNSTORABLE
+from ...store import search_index
+from ..session import Sessions
+from ..settings import Settings
+from .catalogs import Catalogs
+from .embedding import Embedder
+from .grep import grep
+from .results import Found, Hit, Line, Mode, Stats
+from .shelves import Address, find_shelf
+from .texts import texts_of
+
+if TYPE_CHECKING:
+    from .scoring import Scorer
+
+MAX_QUERY_CHARACTERS = 2000
+MAX_TOP_K = 100
+
+_TOTALS = """
+    SELECT count(*) FILTER (WHERE status = 'live'), sum(size) FILTER (WHERE status = 'live'),
+    count(*) FILTER (WHERE status = 'trashed')
+    FROM view_documents WHERE uid = ? AND base_id = ? AND project_id = ?
+"""
+
+
+class Search:
+    def __init__(self, sessions: Sessions, settings: Settings) -> None:
+        self._sessions, self._database, self._settings = sessions, sessions.database, settings
+        self._catalogs = Catalogs(self._database)
+        self.embedder = Embedder(sessions, settings)
+
+    def search(self, address: Address, q: str, mode: Mode = "hybrid", top_k: int = 5) -> Found:
+        address.caller.require_content_reader()
+        _require_text("q", q.strip())
+        if mode not in get_args(Mode):
+            raise InvalidRequest("mode: pass keyword, vector or hybrid.")
+        if not 1 <= top_k <= MAX_TOP_K:
+            raise InvalidRequest(f"top_k: pass a number from 1 to {MAX_TOP_K}.")
+        catalog = self._catalogs.of(address)
+        ranking, hits = self._scorer.rank(catalog, q, mode, top_k), []
+        with texts_of(self._sessions, catalog.uid, catalog.base) as texts:
+            for passage, score in ranking.passages:
+                block, number = catalog.locate(passage)
+                if read := texts.passage(block.document_id, block.text_hash, block.spans, number):
+                    source = block.document_id, block.filename, block.project_id
+                    hits.append(Hit(*source, read[0] or None, read[1], round(score, 6)))
+        return Found(ranking.mode, ranking.degraded, hits)
+
+    def grep(self, address: Address, pattern: str, window: Window) -> Page[Line]:
+        address.caller.require_content_reader()
+        _require_text("pattern", pattern)
+        shelf = find_shelf(self._database, address)
+        with texts_of(self._sessions, shelf.uid, shelf.base.name) as texts:
+            return grep(self._database, texts, shelf, pattern, window)
+
+    def stats(self, address: Address) -> Stats:
+        with self._database.snapshot() as moment:
+            shelf = find_shelf(moment, address)
+            places = [(shelf.uid, shelf.base.id, scope) for scope in shelf.scopes]
+            counts = [
+                (
+                    *moment.query(_TOTALS, place)[0],
+                    *search_index.count_passages(moment, *place, self.embedder.key),
+                )
+                for place in places
+            ]
+        documents, size, trashed, chunks, pending = (
+            sum(int(count or 0) for count in column) for column in zip(*counts, strict=True)
+        )
+        return Stats(documents, chunks, size, trashed, pending if self.embedder.configured else 0)
+
+    @cached_property
+    def _scorer(self) -> "Scorer":
+        from .scoring import Scorer
+
+        return Scorer(self._database, self.embedder, self._settings.vector_cache_bytes)
+
+
+def _require_text(name: str, text: str) -> None:
+    if not 1 <= len(text) <= MAX_QUERY_CHARACTERS or UNSTORABLE.search(text):
+        raise InvalidRequest(
+            f"{name}: pass 1 to {MAX_QUERY_CHARACTERS:,} characters of text, without NUL."
+        )

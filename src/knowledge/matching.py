@@ -1,0 +1,43 @@
+"""The lines that match a regular expression, found in linear time by RE2."""
+
+from collections.abc import Iterator
+
+import re2
+
+from ..domain.errors import InvalidRequest
+from .splitting import character_start
+
+LINE_BYTES = 1000
+
+
+class LinePattern:
+    def __init__(self, pattern: str) -> None:
+        options = re2.Options()
+        options.never_nl, options.never_capture, options.log_errors = True, True, False
+        try:
+            self._compiled = re2.compile(b"(?m)" + pattern.encode(), options)
+        except re2.error as error:
+            reason = error.args[0].decode(errors="replace").replace("(?m)", "", 1)
+            raise InvalidRequest(
+                f"pattern: {reason}. Use RE2 syntax, which has no lookaround or backreferences, "
+                "and put a backslash before punctuation that is meant literally."
+            ) from None
+
+    def lines(self, text: bytes, after: int = 0) -> Iterator[tuple[int, str]]:
+        """Each line's number, from 1, and its text. A long line is cut to the part that matches."""
+        text = text.replace(b"\r\n", b"\n")
+        if not text.endswith(b"\n"):
+            text += b"\n"
+        number, offset = after, len(text) - len(text.split(b"\n", after)[-1])
+        while (found := self._compiled.search(text, offset)) and found.start() < len(text):
+            at = found.start()
+            start, end = text.rfind(b"\n", 0, at) + 1, text.index(b"\n", at)
+            number += text.count(b"\n", offset, start) + 1
+            yield number, _excerpt(text, start, end, at)
+            offset = end + 1
+
+
+def _excerpt(text: bytes, start: int, end: int, match: int) -> str:
+    first = character_start(text, max(start, min(match - LINE_BYTES // 4, end - LINE_BYTES)))
+    last = end if end - first <= LINE_BYTES + 3 else character_start(text, first + LINE_BYTES)
+    return "…" * (first > start) + text[first:last].decode(errors="replace") + "…" * (last < end)

@@ -1,0 +1,140 @@
+"""The search index. It holds hashes, offsets and vectors, and never a document's text.
+
+A block is a run of passages from one version of a document, and is written or removed whole. A
+posting says where in a block a term occurs.
+"""
+
+import struct
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from .database import Database, Reader, Row, Transaction, Write, insert_sql
+
+_AMONG = {"sqlite": "IN (SELECT value FROM json_each(?))", "postgresql": "= ANY(?::bigint[])"}
+_BRACKETS = {"sqlite": "[%s]", "postgresql": "{%s}"}
+_POSTING = ("uid", "shelf", "term", "block", "occurrences")
+_SHELVED = """
+    FROM view_documents document LEFT JOIN search_blocks block
+    ON block.uid = document.uid AND block.document_id = document.id
+    AND block.text_hash = document.text_hash
+    WHERE document.uid = ? AND base_id = ? AND project_id = ? AND status = 'live'
+"""
+
+
+class Block(NamedTuple):
+    uid: str
+    id: int
+    shelf: int
+    document_id: str
+    text_hash: str
+    number: int
+    is_last: int
+    passages: int
+    length: int
+    spans: bytes
+
+
+class LiveBlock(NamedTuple):
+    position: int
+    number: int
+    id: int
+    is_last: int
+    passages: int
+    length: int
+    spans: bytes
+    document_id: str
+    text_hash: str
+    filename: str
+    project_id: str
+
+
+def add(tx: Transaction, block: Block, postings: Mapping[int, bytes]) -> None:
+    terms = sorted(postings)
+    # The block lists its terms, which spares the postings a second index to be removed by.
+    packed = struct.pack(f"<{len(terms)}q", *terms)
+    tx.execute(
+        insert_sql("search_blocks", (*Block._fields, "model", "terms")), (*block, "", packed)
+    )
+    rows = ((block.uid, block.shelf, term, block.id, postings[term]) for term in terms)
+    tx.insert_many("search_postings", _POSTING, rows)
+
+
+def remove(database: Database, uid: str, id: int) -> None:
+    with database.transaction() as tx:
+        sql = "DELETE FROM search_blocks WHERE uid = ? AND id = ? RETURNING shelf, terms"
+        for shelf, packed in tx.query(sql, (uid, id)):
+            among, terms = _among(tx, (term for (term,) in struct.iter_unpack("<q", packed)))
+            tx.execute(
+                f"DELETE FROM search_postings WHERE uid = ? AND shelf = ? AND term {among}"
+                " AND block = ?",
+                (uid, shelf, terms, id),
+            )
+
+
+def of_document(reader: Reader, uid: str, document_id: str) -> list[Row]:
+    """The id, text hash and `is_last` of each block, in order."""
+    sql = "SELECT id, text_hash, is_last FROM search_blocks WHERE uid = ? AND document_id = ?"
+    return reader.query(f"{sql} ORDER BY number", (uid, document_id))
+
+
+def of_user(reader: Reader, uid: str) -> list[int]:
+    """Each document's later blocks come before its earlier ones."""
+    rows = reader.query("SELECT number, id FROM search_blocks WHERE uid = ?", [uid])
+    return [id for _, id in sorted(rows, reverse=True)]
+
+
+def live_blocks(reader: Reader, uid: str, base_id: str, scope: str) -> tuple[list[LiveBlock], bool]:
+    """The blocks of a scope's present texts, and whether they cover all its documents."""
+    rows = reader.query(
+        "SELECT position, number, block.id, is_last, passages, length, spans, document.id,"
+        f" document.text_hash, filename, project_id {_SHELVED}",
+        (uid, base_id, scope),
+    )
+    blocks = [LiveBlock._make(row) for row in rows if row[1] is not None]
+    return blocks, sum(block.is_last for block in blocks) == len({row[0] for row in rows})
+
+
+def count_passages(reader: Reader, uid: str, base_id: str, scope: str, model: str) -> list[int]:
+    """All of a scope's, and those that this model has not embedded."""
+    sql = f"SELECT sum(passages), sum(passages) FILTER (WHERE model <> ?) {_SHELVED}"
+    return [int(count or 0) for count in reader.query(sql, (model, uid, base_id, scope))[0]]
+
+
+def postings(reader: Reader, uid: str, shelf: int, terms: Iterable[int]) -> list[Row]:
+    """The term, block and occurrences of each."""
+    among, listed = _among(reader, terms)
+    sql = "SELECT term, block, occurrences FROM search_postings WHERE uid = ? AND shelf = ?"
+    return reader.query(f"{sql} AND term {among}", (uid, shelf, listed))
+
+
+def vectors(reader: Reader, uid: str, ids: Iterable[int], model: str) -> list[Row]:
+    """The id, count of passages and vectors of each of these blocks that the model has embedded."""
+    among, listed = _among(reader, ids)
+    sql = f"SELECT id, passages, vectors FROM search_blocks WHERE uid = ? AND id {among}"
+    return reader.query(f"{sql} AND model = ?", (uid, listed, model))
+
+
+def backlogs(reader: Reader, model: str) -> list[Row]:
+    """Each other model, or none, and a user who has blocks that were last embedded by it."""
+    sql = "SELECT DISTINCT model, uid FROM search_blocks WHERE model"
+    return reader.query(f"{sql} < ?", [model]) + reader.query(f"{sql} > ?", [model])
+
+
+def next_in_backlog(reader: Reader, model: str, uid: str, after: int) -> Block | None:
+    row = reader.one(
+        f"SELECT {', '.join(Block._fields)} FROM search_blocks"
+        " WHERE model = ? AND uid = ? AND id > ? ORDER BY id LIMIT 1",
+        (model, uid, after),
+    )
+    return Block._make(row) if row else None
+
+
+def set_vectors(block: Block, model: str, packed: bytes) -> Write:
+    """An update and never an insert, so a block that was removed meanwhile stays removed."""
+    sql = "UPDATE search_blocks SET model = ?, vectors = ? WHERE uid = ? AND id = ?"
+    return sql, (model, packed, block.uid, block.id)
+
+
+def _among(reader: Reader, numbers: Iterable[int]) -> tuple[str, str]:
+    """A condition and its one parameter, so that lists of any length share a statement."""
+    return _AMONG[reader.dialect], _BRACKETS[reader.dialect] % ",".join(map(str, numbers))
