@@ -1,16 +1,28 @@
 """Run with `uv run python -m benchmarks [NAME…]`. It prints a Markdown table."""
 
 import tempfile
+from functools import partial
 from itertools import product
+from pathlib import Path
 
 import click
 
-from benchmarks import replaying, service
+from benchmarks import ranking, replaying, search, service
 from benchmarks.rig import sites
 
 BENCHMARKS = {
     run.__name__: run
-    for run in (service.floors, service.accounts, service.transfer, replaying.large_logs)
+    for run in (
+        service.floors,
+        service.accounts,
+        service.transfer,
+        replaying.large_logs,
+        search.search_floor,
+        search.search_neighbours,
+        search.search_large_scope,
+        search.large_document,
+        ranking.ranking,
+    )
 }
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 
@@ -18,14 +30,23 @@ DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 @click.command()
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 @click.option("--database", type=click.Choice(list(DATABASES)), help="Default: both.")
-def main(names, database):
+@click.option(
+    "--squad",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A SQuAD-format file for `ranking`. Repeat it for several.",
+)
+def main(names, database, squad):
     """Run the named benchmarks, or all of them."""
+    if "ranking" in names and not squad:
+        raise click.UsageError("`ranking` needs labelled questions. Pass --squad FILE.")
+    runs = BENCHMARKS | {"ranking": partial(ranking.ranking, squad_files=squad)}
     click.echo("| Measure | Database | Figures | Result | Target | |\n" + "| --- " * 6 + "|")
     # Removed only at the end: on ext4 with no journal, mkdir is slow for a while after deletions.
     with tempfile.TemporaryDirectory(prefix="workstead-bench-") as scratch:
         for name, kind in product(names or BENCHMARKS, [database] if database else DATABASES):
             with sites(kind, scratch) as new_site:
-                for result in BENCHMARKS[name](new_site):
+                for result in runs[name](new_site):
                     click.echo(result.row(DATABASES[kind]))
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..application.materializing import PROGRESS
+from ..application import materializing
+from ..application.knowledge import embedding
 from ..application.workstead import Workstead
 from ..materializer import maintenance
 from ..projections import rebuild
@@ -11,7 +12,7 @@ from ..projections.catalog import VIEWS
 from ..projections.replay import Progress
 from ..store import log
 
-FOLLOWERS = [PROGRESS]
+FOLLOWERS = [materializing.PROGRESS, embedding.PROGRESS]
 
 
 class Standing(NamedTuple):

@@ -42,7 +42,7 @@ class OnnxEncoder:
         return unit(np.array([sum(map(self._pooled, self._windows(text))) for text in texts]))
 
     def _windows(self, text: str) -> list[list[int]]:
-        """A text past the model's sequence length is read in even parts, so that all of it counts."""
+        """A text past the model's sequence length is read in even parts, so all of it counts."""
         encoding = self._tokenizer.encode(text)
         ids, special = encoding.ids, list(encoding.special_tokens_mask)
         if len(ids) <= self._length:

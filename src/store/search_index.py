@@ -5,10 +5,15 @@ posting says where in a block a term occurs.
 """
 
 import struct
-from collections.abc import Iterable, Mapping
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from .database import Database, Reader, Row, Transaction, Write, insert_sql
+
+# Fewer would rewrite the same pages more often. More would keep other writers waiting.
+POSTINGS_PER_TRANSACTION = 30_000
 
 _AMONG = {"sqlite": "IN (SELECT value FROM json_each(?))", "postgresql": "= ANY(?::bigint[])"}
 _BRACKETS = {"sqlite": "[%s]", "postgresql": "{%s}"}
@@ -34,6 +39,9 @@ class Block(NamedTuple):
     spans: bytes
 
 
+_ADD_BLOCK = insert_sql("search_blocks", (*Block._fields, "model", "terms"))
+
+
 class LiveBlock(NamedTuple):
     position: int
     number: int
@@ -48,39 +56,48 @@ class LiveBlock(NamedTuple):
     project_id: str
 
 
-def add(tx: Transaction, block: Block, postings: Mapping[int, bytes]) -> None:
-    terms = sorted(postings)
-    # The block lists its terms, which spares the postings a second index to be removed by.
-    packed = struct.pack(f"<{len(terms)}q", *terms)
-    tx.execute(
-        insert_sql("search_blocks", (*Block._fields, "model", "terms")), (*block, "", packed)
-    )
-    rows = ((block.uid, block.shelf, term, block.id, postings[term]) for term in terms)
-    tx.insert_many("search_postings", _POSTING, rows)
-
-
-def remove(database: Database, uid: str, id: int) -> None:
+def add(database: Database, blocks: Sequence[tuple[Block, Mapping[int, bytes]]]) -> None:
+    """Blocks of one shelf, each with its occurrences by term."""
+    # A block lists its terms, which spares the postings a second index to be removed by.
+    heads = [(*block, "", struct.pack(f"<{len(terms)}q", *terms)) for block, terms in blocks]
+    rows = [
+        (block.uid, block.shelf, term, block.id, occurrences)
+        for block, terms in blocks
+        for term, occurrences in terms.items()
+    ]
+    rows.sort(key=itemgetter(2))
     with database.transaction() as tx:
-        sql = "DELETE FROM search_blocks WHERE uid = ? AND id = ? RETURNING shelf, terms"
-        for shelf, packed in tx.query(sql, (uid, id)):
-            among, terms = _among(tx, (term for (term,) in struct.iter_unpack("<q", packed)))
-            tx.execute(
-                f"DELETE FROM search_postings WHERE uid = ? AND shelf = ? AND term {among}"
-                " AND block = ?",
-                (uid, shelf, terms, id),
-            )
+        tx.apply([(_ADD_BLOCK, head) for head in heads])
+        tx.insert_many("search_postings", _POSTING, rows)
+
+
+def remove(database: Database, uid: str, ids: Iterable[int]) -> None:
+    waiting = deque(ids)
+    while waiting:
+        with database.transaction() as tx:
+            removed = 0
+            while waiting and removed < POSTINGS_PER_TRANSACTION:
+                removed += _remove_block(tx, uid, waiting.popleft())
+
+
+def _remove_block(tx: Transaction, uid: str, id: int) -> int:
+    sql = "DELETE FROM search_blocks WHERE uid = ? AND id = ? RETURNING shelf, terms"
+    shelf, packed = tx.one(sql, (uid, id)) or (0, b"")
+    terms = sorted(term for (term,) in struct.iter_unpack("<q", packed))
+    among, listed = _among(tx, terms)
+    sql = f"DELETE FROM search_postings WHERE uid = ? AND shelf = ? AND term {among} AND block = ?"
+    tx.execute(sql, (uid, shelf, listed, id))
+    return len(terms)
 
 
 def of_document(reader: Reader, uid: str, document_id: str) -> list[Row]:
-    """The id, text hash and `is_last` of each block, in order."""
-    sql = "SELECT id, text_hash, is_last FROM search_blocks WHERE uid = ? AND document_id = ?"
-    return reader.query(f"{sql} ORDER BY number", (uid, document_id))
+    """The number, text hash, id and `is_last` of each block, in order."""
+    sql = "SELECT number, text_hash, id, is_last FROM search_blocks"
+    return sorted(reader.query(f"{sql} WHERE uid = ? AND document_id = ?", (uid, document_id)))
 
 
 def of_user(reader: Reader, uid: str) -> list[int]:
-    """Each document's later blocks come before its earlier ones."""
-    rows = reader.query("SELECT number, id FROM search_blocks WHERE uid = ?", [uid])
-    return [id for _, id in sorted(rows, reverse=True)]
+    return [id for (id,) in reader.query("SELECT id FROM search_blocks WHERE uid = ?", [uid])]
 
 
 def live_blocks(reader: Reader, uid: str, base_id: str, scope: str) -> tuple[list[LiveBlock], bool]:
@@ -91,7 +108,8 @@ def live_blocks(reader: Reader, uid: str, base_id: str, scope: str) -> tuple[lis
         (uid, base_id, scope),
     )
     blocks = [LiveBlock._make(row) for row in rows if row[1] is not None]
-    return blocks, sum(block.is_last for block in blocks) == len({row[0] for row in rows})
+    ends = [block.number + 1 for block in blocks if block.is_last]
+    return blocks, (len(ends), sum(ends)) == (len({row[0] for row in rows}), len(blocks))
 
 
 def count_passages(reader: Reader, uid: str, base_id: str, scope: str, model: str) -> list[int]:

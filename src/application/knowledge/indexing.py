@@ -1,4 +1,4 @@
-"""Keeps the keyword index in step with the documents. Its callers hold the user's lock."""
+"""Keeps the keyword index in step with the documents."""
 
 from collections.abc import Iterator
 from itertools import count, islice
@@ -11,7 +11,7 @@ from ...store import search_index
 from ...store.database import Database
 from ...store.search_index import Block
 
-# Each block is a transaction, so this bounds how long other writers wait.
+# A block is embedded at one go, in a few seconds.
 PASSAGES_PER_BLOCK = 64
 
 
@@ -20,29 +20,37 @@ class Indexer:
         self._database = database
 
     def update(self, document: DocumentRow, files: DocumentFiles) -> None:
-        """Blocks come first to last and go last to first, so an interrupted update resumes."""
+        """Under the user's lock. One that was cut short goes on from its last good block."""
         wanted = document.text_hash if document.status == "live" else None
         present = search_index.of_document(self._database, document.uid, document.id)
-        for id, text_hash, _ in reversed(present):
-            if text_hash != wanted:
-                search_index.remove(self._database, document.uid, id)
-        done = [is_last for _, text_hash, is_last in present if text_hash == wanted]
-        if wanted and not any(done):
-            for block, postings in blocks_of(document, files.version(wanted), len(done)):
-                with self._database.transaction() as tx:
-                    search_index.add(tx, block, postings)
+        good, is_whole = 0, False
+        for number, text_hash, _, is_last in present:
+            if (number, text_hash) != (good, wanted):
+                break
+            good, is_whole = good + 1, is_last
+        search_index.remove(self._database, document.uid, [id for _, _, id, _ in present[good:]])
+        if wanted and not is_whole:
+            self._add(_blocks(document, files.version(wanted), skip=good))
 
     def clear(self, uid: str) -> None:
-        for id in search_index.of_user(self._database, uid):
-            search_index.remove(self._database, uid, id)
+        search_index.remove(self._database, uid, search_index.of_user(self._database, uid))
+
+    def _add(self, blocks: Iterator[tuple[Block, dict[int, bytes]]]) -> None:
+        batch, size = [], 0
+        for block, postings in blocks:
+            batch.append((block, postings))
+            size += len(postings) + block.passages
+            if block.is_last or size >= search_index.POSTINGS_PER_TRANSACTION:
+                search_index.add(self._database, batch)
+                batch, size = [], 0
 
 
 def shelf_key(base_id: str, scope: str) -> int:
     return hashed(f"{base_id}/{scope}")
 
 
-def blocks_of(
-    document: DocumentRow, text: bytes, skip: int = 0
+def _blocks(
+    document: DocumentRow, text: bytes, skip: int
 ) -> Iterator[tuple[Block, dict[int, bytes]]]:
     """Even a blank text has one block, which marks it as indexed."""
     passages = islice(split(text), skip * PASSAGES_PER_BLOCK, None)

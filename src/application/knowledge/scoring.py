@@ -45,7 +45,8 @@ class Scorer:
         vector = self._embedder.model.embed([query], patient=False)[0]
         if any(vectors.shape[1] != len(vector) for vectors in embedded.values()):
             raise ModelUnavailable(
-                "The embedding model has changed under its name. Run `workstead knowledge reindex`."
+                "The embedding model has changed under its name. "
+                "An operator can run `workstead knowledge reindex`, and restart."
             )
         scores = ranking.cosines(vector, [embedded.get(b.id, b.passages) for b in catalog.blocks])
         if mode == "vector" and len(embedded) == len(catalog.blocks):

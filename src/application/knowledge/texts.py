@@ -17,7 +17,7 @@ from ..session import Sessions
 
 
 class Texts:
-    """Those of one knowledge base. Each read gives None for a document that has just been purged."""
+    """Those of one knowledge base. A document that has just been purged reads as None."""
 
     def __init__(self, reader: Reader, uid: str, base: str, root: Directory) -> None:
         self._reader, self._uid, self._base, self._root = reader, uid, base, root

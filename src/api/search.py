@@ -1,0 +1,104 @@
+"""/v1/knowledge/{kb}/search, /grep and /stats"""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from ..application.knowledge.results import Mode
+from ..application.knowledge.search import MAX_QUERY_CHARACTERS, MAX_TOP_K
+from ..application.knowledge.shelves import Address
+from ..application.requests import example
+from ..domain.document import GLOBAL
+from ..domain.paging import Window
+from .call import Call, Route
+from .conventions import Cursor, Limit, Listed
+from .documents import SHELF, BaseInPath, ScopeInQuery, ToRead
+from .problems import documented
+from .resources import Resource
+
+router = APIRouter(prefix="/v1/knowledge/{kb}", tags=["search"], route_class=Route)
+
+_SOURCE = {
+    "document_id": "7c9e6679-7425-40de-944b-e07fc1f90ae7",
+    "filename": "refunds.pdf",
+    "project_id": "global",
+    "text": "The manager approves each refund.",
+}
+_Sought = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARACTERS)]
+
+
+class _Excerpt(Resource):
+    document_id: str
+    filename: str
+    project_id: str
+
+
+class Passage(_Excerpt):
+    model_config = example(**_SOURCE, heading="Approval", score=0.93)
+
+    heading: str | None = Field(description="The nearest one above the text.")
+    text: str
+    score: float = Field(description="Higher is better. Compare it only within one answer.")
+
+
+class SearchResults(Resource):
+    mode: Mode = Field(description="The one that ran.")
+    degraded: str | None = Field(description="Why that is not the one asked for.")
+    items: list[Passage]
+
+
+class MatchingLine(_Excerpt):
+    model_config = example(**_SOURCE, line=12)
+
+    line: int = Field(description="In the document's Markdown, from 1.")
+    text: str = Field(description="A long line is cut around its first match, and marked with …")
+
+
+class MatchingLinePage(Listed[MatchingLine]):
+    pass
+
+
+class ScopeStats(Resource):
+    model_config = example(documents=3, chunks=41, bytes=96426, trashed=1, pending_embeddings=0)
+
+    documents: int
+    chunks: int = Field(description="The passages of live documents.")
+    bytes: int = Field(description="The sum of the live documents' `size`.")
+    trashed: int
+    pending_embeddings: int = Field(description="In passages. It is 0 if there is no model.")
+
+
+@router.get("/search", responses=documented(*SHELF))
+def search_documents(
+    kb: BaseInPath,
+    call: Call,
+    q: Annotated[_Sought, Query(description="Words or a question. Nothing in it is syntax.")],
+    project_id: ScopeInQuery = GLOBAL,
+    include_global: bool = False,
+    mode: Mode = "hybrid",
+    top_k: Annotated[int, Query(ge=1, le=MAX_TOP_K)] = 5,
+) -> SearchResults:
+    """The scope's best passages, best first."""
+    address = Address(call.caller, kb, project_id, include_global)
+    found = call.workstead.knowledge.search.search(address, q, mode, top_k)
+    return SearchResults.model_validate(found, from_attributes=True)
+
+
+@router.get("/grep", responses=documented(*SHELF))
+def grep_documents(
+    address: ToRead,
+    call: Call,
+    pattern: Annotated[_Sought, Query(description="In RE2 syntax. `(?i)` ignores case.")],
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> MatchingLinePage:
+    """The lines that match, from the oldest document to the newest."""
+    page = call.workstead.knowledge.search.grep(address, pattern, Window(limit, cursor))
+    return MatchingLinePage.model_validate(page, from_attributes=True)
+
+
+@router.get("/stats", responses=documented(*SHELF))
+def get_stats(address: ToRead, call: Call) -> ScopeStats:
+    """What the scope holds."""
+    return ScopeStats.model_validate(call.workstead.knowledge.search.stats(address))
