@@ -16,6 +16,7 @@ from .access import Access
 from .conversations import Conversations
 from .feed import Feed
 from .follower import Follower
+from .knowledge.library import Library
 from .projects import Projects
 from .resolver import Resolver
 from .session import Sessions
@@ -46,6 +47,7 @@ class Workstead:
         self.projects = Projects(self.sessions, resolver)
         self.conversations = Conversations(self.sessions, resolver, settings.timezone)
         self.workspace = Workspace(self.sessions, resolver, settings.max_upload_bytes)
+        self.knowledge = Library(self.sessions, settings)
         self.feed = Feed(self.database)
         self.follower = Follower(self.sessions, resolver)
 

@@ -1,0 +1,153 @@
+"""`docs/<id>.md` is the readable truth: what people do to it, and what a crash leaves."""
+
+import shutil
+
+import pytest
+
+from tests.support.client import User, ok, problem
+from tests.support.server import wait_until
+from tests.support.shelf import Shelf
+from workstead.application.settings import Settings
+from workstead.application.workstead import Workstead
+from workstead.audit.backup import back_up
+from workstead.audit.restore import restore
+from workstead.domain.errors import StorageUnavailable
+from workstead.materializer.document_files import DocumentFiles
+
+
+@pytest.fixture
+def shelf(alice):
+    return Shelf.create(alice)
+
+
+@pytest.fixture
+def scan(workstead):
+    def scan(passes=2, **options):
+        for _ in range(passes):
+            workstead.knowledge.scanner.scan(**options)
+
+    return scan
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_an_outside_edit_is_a_version_by_the_next_read(shelf, encoding):
+    document = shelf.add()
+    shelf.file(document).write_text("The quokka.", encoding)
+    assert shelf.versions(document) == [("added", "First draft.\n"), ("edited", "The quokka.")]
+    assert (shelf.found("quokka"), shelf.file(document).read_text()) == (["plan.md"], "The quokka.")
+
+
+def test_the_scan_acts_only_on_a_state_that_it_has_seen_twice(shelf, scan):
+    edited, deleted = shelf.add("a.md"), shelf.add("b.md")
+    shelf.file(edited).unlink()  # As an editor does, halfway through a save.
+    scan(1)
+    shelf.file(edited).write_text("The quokka.")
+    shelf.file(deleted).unlink()
+    scan(1)
+    assert (shelf.found("quokka"), shelf.filenames("/trash")) == ([], [])
+    scan(1)
+    assert (shelf.found("quokka"), shelf.filenames("/trash")) == (["a.md"], ["b.md"])
+
+
+@pytest.mark.parametrize("change", ["edit", "replace", "trash"])
+def test_an_outside_edit_is_saved_before_it_is_overwritten_or_removed(shelf, change):
+    document = shelf.add()
+    shelf.file(document).write_text("Outside.")
+    if change == "trash":
+        ok(shelf.restore(shelf.trash(document)))
+    else:
+        ok(
+            shelf.put(document, "In.")
+            if change == "edit"
+            else shelf.upload("plan.md", "In.", replace=True)
+        )
+    assert shelf.versions(document)[1] == ("edited", "Outside.")
+
+
+def test_a_lock_holds_against_an_outside_edit_or_deletion(shelf, scan):
+    document = shelf.lock(shelf.add())
+    shelf.file(document).write_text("Outside.")
+    scan()
+    assert shelf.file(document).read_text() == "First draft.\n"
+    shelf.file(document).unlink()
+    assert shelf.read(document) == shelf.file(document).read_text() == "First draft.\n"
+    assert shelf.versions(document) == [("added", "First draft.\n"), ("set_aside", "Outside.")]
+
+
+def test_an_unknown_file_becomes_a_document_but_not_one_in_raw(shelf, scan):
+    shelf.add("notes.md", "Uploaded.")
+    for path in ("docs/notes.md", "docs/.notes.md", "docs/notes.txt", "raw/other.md"):
+        (shelf.directory / path).write_text("Dropped.")
+    scan(4)
+    adopted, _ = shelf.items("/documents")
+    assert (adopted.filename, shelf.read(adopted)) == ("notes (2).md", "Dropped.")
+    assert not (shelf.directory / "docs/notes.md").exists()
+
+
+def test_a_file_that_comes_back_revives_nothing(shelf, scan):
+    trashed, purged = shelf.trash(shelf.add("a.md")), shelf.trash(shelf.add("b.md"))
+    shelf.purge(purged)
+    for document in (trashed, purged):
+        shelf.file(document).write_text("Saved late.")
+    scan()
+    assert (shelf.filenames(), shelf.filenames("/trash")) == ([], ["a.md"])
+    ok(shelf.restore(trashed))
+    assert shelf.versions(trashed) == [("added", "First draft.\n"), ("set_aside", "Saved late.")]
+
+
+@pytest.mark.parametrize("mount_point_stays", [False, True])
+def test_a_directory_that_is_gone_is_no_mass_deletion(workstead, shelf, scan, mount_point_stays):
+    first, _ = shelf.add("a.md"), shelf.add("b.md")
+    shutil.rmtree(shelf.directory / "docs")
+    if mount_point_stays:
+        (shelf.directory / "docs").mkdir()
+    scan()
+    problem(shelf.get(f"/documents/{first.id}"), 503, "storage_unavailable")
+    problem(shelf.upload("c.md", "New."), 503, "storage_unavailable")
+    assert shelf.filenames() == ["b.md", "a.md"]
+
+    assert workstead.knowledge.reindex("alice") == 2
+    assert shelf.file(first).read_text() == "First draft.\n"
+
+
+def test_the_follower_finishes_a_change_that_missed_the_disk(workstead, shelf, scan, monkeypatch):
+    edited, trashed = shelf.add("a.md"), shelf.add("b.md")
+
+    def fail(*_):
+        raise StorageUnavailable("The disk is full.")
+
+    with monkeypatch.context() as patch:
+        patch.setitem(workstead.sessions.materializer.jobs, "DocumentEdited", fail)
+        patch.setitem(workstead.sessions.materializer.jobs, "DocumentTrashed", fail)
+        problem(shelf.put(edited, "The quokka."), 503, "storage_unavailable")
+        problem(shelf.delete(f"/documents/{trashed.id}"), 503, "storage_unavailable")
+        scan()
+    workstead.follower.step()
+    assert (shelf.file(edited).read_text(), shelf.file(trashed).exists()) == ("The quokka.", False)
+    assert (shelf.found("quokka"), len(shelf.versions(edited))) == (["a.md"], 2)
+
+
+def test_content_that_no_event_names_is_swept(workstead, shelf, scan):
+    document = shelf.add()
+    before = sorted(shelf.directory.rglob("*"))
+    for id in (document.id, "never-committed"):
+        DocumentFiles(workstead.home.of("alice"), "kb", "global", id).keep(b"Orphan.")
+    scan(1, sweep=True)
+    assert sorted(shelf.directory.rglob("*")) == before
+
+
+def test_documents_come_back_from_a_backup_searchable(workstead, shelf, tmp_path):
+    document = shelf.add("plan.md", "The quokka.")
+    back_up(workstead, tmp_path / "backup")
+    settings = Settings(home=tmp_path / "restored")
+    restore(settings, tmp_path / "backup")
+    with Workstead(settings) as restored:
+        shelf.user.http.app.state.workstead = restored
+        assert (shelf.read(document), shelf.found("quokka")) == ("The quokka.", ["plan.md"])
+
+
+def test_a_running_server_notices_an_edit_by_itself(server):
+    ann = User(server.http, server.command.token("ann"), server.command.workspace("ann"))
+    shelf = Shelf.create(ann)
+    shelf.file(shelf.add()).write_text("The quokka.")
+    assert wait_until(lambda: shelf.found("quokka")) == ["plan.md"]
