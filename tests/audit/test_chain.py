@@ -3,6 +3,7 @@
 import pytest
 
 from workstead.audit import chain, checkpoint
+from workstead.audit.erasure import erase
 from workstead.store import log
 from workstead.store.database import insert_sql
 from workstead.store.records import Record
@@ -90,3 +91,28 @@ def test_an_erased_chain_is_counted_and_a_vanished_one_is_a_fault(database):
     edit(database, "DELETE FROM events WHERE position = 5", "DELETE FROM chains WHERE uid IS NULL")
     assert faults(database) == [(4, "removed", None)]
     assert faults(database, kept) == [(6, "removed", None)]
+
+
+@pytest.mark.parametrize(
+    ("statements", "kind"),
+    [
+        (["UPDATE events SET uid = 'bob' WHERE position = 2"], "changed"),
+        (["UPDATE events SET uid = 'eve' WHERE position = 2"], "changed"),
+        ([MOVE.format(2, 99), MOVE.format(5, 2), MOVE.format(99, 5)], "reordered"),
+    ],
+)
+def test_an_edit_across_chains_blames_no_sound_event(database, statements, kind):
+    edit(database, *statements)
+    assert {fault[:2] for fault in faults(database)} == {(2, kind)}
+
+
+def test_a_real_erasure_is_no_fault_and_hides_none(database, workstead, sign_in):
+    kept = checkpoint.take(database)
+    erase(workstead, "bob")
+    sign_in("bob").start_conversation()
+    assert chain.verify(database, kept) == (9, 2, 1, [])
+    edit(database, "DELETE FROM events WHERE position = 7")
+    [fault] = chain.verify(database, kept).faults
+    assert fault.detail.endswith("any before 8.")
+    edit(database, "DELETE FROM events WHERE position IN (8, 9)")
+    assert faults(database, kept) == [(9, "removed", "alice")]
