@@ -16,7 +16,7 @@ from ..materializer.packing import Packer
 from ..store import log, schema
 from ..store.database import Reader
 from ..store.records import Record, timestamp
-from . import archive, tables
+from . import archive, cleanup, tables
 
 Progress = Callable[[int], None]
 
@@ -112,7 +112,9 @@ def _mark_at(workstead: Workstead, uid: str, end: Mark) -> Mark:
 
 
 def _add_files(packer: Packer, places: UserHome, prefix: str) -> None:
-    for place in (places.knowledge, places.workspace):
-        # The operator may have linked these two themselves to another disk.
+    # What an interrupted clean-up left aside may yet go back into the workspace.
+    aside = [places.staging] if any(places.staging.glob(f"{cleanup.ASIDE}*")) else []
+    for place in (places.knowledge, places.workspace, *aside):
+        # The operator may have linked these themselves to another disk.
         with suppress(FileNotFoundError), Directory.at(place) as top:
             packer.add_tree(top, prefix + place.name)

@@ -2,6 +2,7 @@
 
 A directory is renamed into the user's staging, recorded, then removed. After a crash the log
 decides: what it says was reclaimed is removed, and anything else goes back.
+Each one holds the maintenance lock, so that no backup, erasure or other run meets it halfway.
 """
 
 import os
@@ -20,13 +21,14 @@ from ..domain.paths import ROOT, RelativePath
 from ..domain.project import DirectoryMode, Project, SelectionStatus
 from ..materializer import entries, maintenance
 from ..materializer.directory import Directory, explained
+from ..materializer.whole_tree import wipe
 from ..projections import conversations, projects
 from ..projections.projects import PROJECTS
 from ..store import log
 from ..store.records import timestamp
 from .operator import operator_for
 
-_ASIDE = "reclaiming-"
+ASIDE = "reclaiming-"
 
 
 class Reclaimable(NamedTuple):
@@ -59,9 +61,11 @@ class Cleanup:
     def recover(self) -> None:
         """Finish or undo what an interrupted run left aside."""
         for uid in log.users(self.workstead.database):
-            for aside in sorted(self.workstead.home.of(uid).staging.glob(f"{_ASIDE}*")):
-                project_id = aside.name.removeprefix(_ASIDE)
-                with self._attempt(uid, project_id):
+            for aside in sorted(self.workstead.home.of(uid).staging.glob(f"{ASIDE}*")):
+                project_id = aside.name.removeprefix(ASIDE)
+                with self._attempt(uid, project_id), maintenance.exclusive(self.workstead.home):
+                    if not aside.exists():
+                        continue
                     with self._turn(uid) as session:
                         recorded = self._keep_unless_recorded(session, project_id)
                     if recorded:
@@ -70,7 +74,9 @@ class Cleanup:
     def reclaim(self, found: Reclaimable) -> bool:
         """Whether it was removed. It may have come into use since the survey."""
         uid, project_id = found.uid, found.project_id
-        with self._attempt(uid, project_id):
+        with self._attempt(uid, project_id), maintenance.exclusive(self.workstead.home):
+            if not self._due(uid, project_id):
+                return False  # Before the turn, which would bring an erased user back.
             with self._turn(uid) as session:
                 due = self._due(uid, project_id)
                 if not due or not self._set_aside(uid, project_id, due[0]):
@@ -82,7 +88,7 @@ class Cleanup:
                 except WorksteadError:
                     self._keep_unless_recorded(session, project_id)
                     raise
-            # Outside the lock, since a large tree would keep the user waiting.
+            # Outside the user's lock, since a large tree would keep them waiting.
             self._remove(uid, project_id)
             return True
         return False
@@ -135,7 +141,6 @@ class Cleanup:
         if project and project.directory_mode == DirectoryMode.MANAGED:
             places.insert(0, RelativePath.stored(project.workdir_path))
         with (
-            suppress(PathNotFound),  # Another run has just put it back.
             self._staging(uid) as staging,
             entries.locate(staging, _aside(project_id)) as entry,
             session.users.workspace(uid) as workspace,
@@ -146,11 +151,10 @@ class Cleanup:
                     self.notes.append(f"Put the directory of {uid}'s {project_id} at '{place}'.")
                     return False
             raise PathExists(f"Its files wait in staging. Free '{places[0]}', and run gc again.")
-        return False
 
     def _remove(self, uid: str, project_id: str) -> None:
         with self._staging(uid) as staging:
-            entries.remove_tree(staging, _aside(project_id).name)
+            wipe(staging, _aside(project_id).name)
 
     def _staging(self, uid: str) -> Directory:
         with explained(ROOT / "staging"):
@@ -158,10 +162,7 @@ class Cleanup:
 
     @contextmanager
     def _turn(self, uid: str) -> Iterator[Session]:
-        with (
-            maintenance.thawed(self.workstead.home),
-            self.workstead.sessions.open(operator_for(uid)) as session,
-        ):
+        with self.workstead.sessions.open(operator_for(uid)) as session:
             settle(session)
             yield session
 
@@ -175,7 +176,7 @@ class Cleanup:
 
 
 def _aside(project_id: str) -> RelativePath:
-    return ROOT / f"{_ASIDE}{project_id}"
+    return ROOT / f"{ASIDE}{project_id}"
 
 
 def _bytes_in(root: Directory) -> int:

@@ -4,7 +4,8 @@ import os
 import tarfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
@@ -13,13 +14,13 @@ from ..application.workstead import Workstead
 from ..domain.errors import InvalidPath, PathNotFound, StorageUnavailable, WorksteadError
 from ..materializer import maintenance
 from ..materializer.directory import Directory
-from ..materializer.home import Home
+from ..materializer.home import Home, UserHome
 from ..materializer.unpacking import Unpacker
 from ..materializer.whole_tree import Trail, sync_volume, wipe
 from ..projections.catalog import VIEWS
 from ..projections.replay import fold
 from ..store import log, schema
-from ..store.database import Transaction
+from ..store.database import Reader, Transaction
 from . import archive, tables
 from .archive import Manifest, UnusableArchive
 
@@ -39,22 +40,24 @@ def restore(
     """`progress` counts the archive's bytes."""
     with _explained(source), archive.read(source, progress) as (tar, members):
         manifest = _manifest(tar, next(members, tarfile.TarInfo()), source)
-        _require_no_files(Home(settings.home))
+        run = sha256(f"{settings.database_url}\0{manifest.model_dump_json()}".encode()).hexdigest()
+        _require_no_files(Home(settings.home), run)
         with Workstead(settings) as workstead:
             with (
                 maintenance.exclusive(workstead.home),
-                _staging(workstead.home) as (staging, publish),
+                _staging(workstead, run) as (staging, publish),
                 workstead.database.transaction(exclusive=True) as tx,
             ):
-                _require_no_files(workstead.home)
                 _require_no_rows(tx)
                 _load(tx, staging, tar, members)
                 fold(log.by_user(tx, log.head(tx)), VIEWS, lambda: nullcontext(tx), "view_")
+                for uid in log.users(tx):
+                    UserHome(workstead.home.users / STAGING, uid).create()
                 publish()
             workstead.database.refresh_statistics()
-            for uid in log.users(workstead.database):
-                workstead.home.of(uid).create()
             workstead.follower.step()
+            for uid in log.users(workstead.database):
+                workstead.knowledge.reindex(uid)
     return manifest
 
 
@@ -85,14 +88,21 @@ def _manifest(tar: tarfile.TarFile, first: tarfile.TarInfo, source: Path) -> Man
     return manifest
 
 
-def _require_no_files(home: Home) -> None:
-    if set(os.listdir(home.users)) - {STAGING}:
+def _left_by(home: Home, run: str) -> list[str]:
+    """What a killed restore of the same archive, into the same database, had put in place."""
+    with suppress(FileNotFoundError):
+        return (home.users / STAGING / run).read_text().split()
+    return []
+
+
+def _require_no_files(home: Home, run: str) -> None:
+    if set(os.listdir(home.users)) - {STAGING, *_left_by(home, run)}:
         raise NotEmpty(f"{home.users} already holds files. Set WORKSTEAD_HOME to a new directory.")
 
 
-def _require_no_rows(tx: Transaction) -> None:
-    used = (tx.one(f"SELECT 1 FROM {table} LIMIT 1") for table in ("chains", "tokens"))
-    if log.head(tx) or any(used):
+def _require_no_rows(reader: Reader) -> None:
+    used = (reader.one(f"SELECT 1 FROM {table} LIMIT 1") for table in ("chains", "tokens"))
+    if log.head(reader) or any(used):
         raise NotEmpty(
             "The database already holds data. Point WORKSTEAD_DATABASE_URL at an empty one, or on "
             "SQLite set WORKSTEAD_HOME to a new directory."
@@ -100,19 +110,25 @@ def _require_no_rows(tx: Transaction) -> None:
 
 
 @contextmanager
-def _staging(home: Home) -> Iterator[tuple[Directory, Callable[[], None]]]:
+def _staging(workstead: Workstead, run: str) -> Iterator[tuple[Directory, Callable[[], None]]]:
     """Where files wait, and how to put them in place. A failure takes them away again."""
+    home = workstead.home
     published: list[str] = []
 
     def publish() -> None:
+        names = os.listdir(staging.fd)
+        (home.users / STAGING / run).write_text("\n".join(names))
         sync_volume(staging)
-        for name in os.listdir(staging.fd):
-            os.rename(name, name, src_dir_fd=staging.fd, dst_dir_fd=users.fd)
+        for name in names:
             published.append(name)
+            os.rename(name, name, src_dir_fd=staging.fd, dst_dir_fd=users.fd)
         users.sync()
 
+    _require_no_files(home, run)
+    _require_no_rows(workstead.database)  # So a restore that was killed never committed.
     with Directory.at(home.users) as users:
-        wipe(users, STAGING)  # Of a restore that was killed.
+        for name in (*_left_by(home, run), STAGING):
+            wipe(users, name)
         users.make_child(STAGING)
         try:
             with Directory.at(home.users / STAGING) as staging:

@@ -5,7 +5,9 @@ import io
 import json
 import os
 import resource
+import shutil
 import stat
+import subprocess
 import tarfile
 from contextlib import contextmanager
 
@@ -100,7 +102,7 @@ def test_a_restore_gives_the_same_log_and_answers(alice, bob, workstead, file, t
 
 
 def test_every_table_is_backed_up_or_derived(workstead):
-    others = {t for t in workstead.database.tables() if not t.startswith("view_")}
+    others = {t for t in workstead.database.tables() if not t.startswith(("view_", "search_"))}
     assert others - set(tables.BACKED_UP) == {"migrations", "projections", "snapshots"}
 
 
@@ -141,9 +143,11 @@ def test_a_tree_may_be_deeper_than_the_stack_and_the_open_file_limit(alice, work
                 assert os.listdir(bottom.fd) == []
             erase(copy, "alice")
         erase(workstead, "alice")
+        assert os.listdir(workstead.home.users) == []
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
-    assert os.listdir(workstead.home.users) == []
+        # pytest cannot remove such a tree, and would crash on it in later runs.
+        subprocess.run(["rm", "-rf", workstead.home.users, new.home], check=True)
 
 
 @only_sqlite
@@ -276,6 +280,32 @@ def test_a_failed_restore_can_be_run_again(alice, workstead, file, target, monke
     assert os.listdir(target.home / "users") == []
     with restored(target, file, alice) as (_, again):
         assert again.conversations() == [conversation]
+
+
+@only_sqlite
+def test_a_restore_killed_before_its_commit_can_be_run_again(
+    alice, workstead, file, target, tmp_path, monkeypatch
+):
+    conversation, rename, users = alice.start_conversation(), os.rename, target.home / "users"
+    backup.back_up(workstead, file)
+    alice.link("later")
+    backup.back_up(workstead, other := tmp_path / "other.tar.gz")
+
+    def die(*names, **places):
+        rename(*names, **places)
+        shutil.copytree(users, tmp_path / "as-killed")
+        raise Crash
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "rename", die)
+        with pytest.raises(Crash):
+            restore(target, file)
+    (tmp_path / "as-killed").rename(users)
+    with pytest.raises(NotEmpty):
+        restore(target, other)
+    with restored(target, file, alice) as (_, again):
+        assert again.conversations() == [conversation]
+    assert os.listdir(users) == os.listdir(workstead.home.users)
 
 
 def test_a_home_or_database_with_data_is_refused(service, workstead, settings, file):

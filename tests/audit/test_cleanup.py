@@ -8,9 +8,13 @@ from click.testing import CliRunner
 
 from tests.support.client import problem
 from workstead.application.session import Session, system
+from workstead.application.settings import Settings
+from workstead.application.workstead import Workstead
+from workstead.audit.backup import back_up
 from workstead.audit.cleanup import Cleanup
+from workstead.audit.erasure import erase
+from workstead.audit.restore import restore
 from workstead.cli.main import main
-from workstead.materializer import entries
 
 
 @pytest.fixture
@@ -39,6 +43,7 @@ def test_it_lists_then_removes_and_the_directory_never_returns(gc, alice, workst
     conversation, directory = deleted(alice)
     (kept := alice.workspace / "kept.txt").write_text("kept")
     (directory / "link").symlink_to(alice.workspace)
+    (directory / "notes").chmod(0o555)
     assert gc() == [(conversation.workdir_path, 5)]
     assert directory.exists()
     assert gc("--apply") == [(conversation.workdir_path, 5)]
@@ -105,7 +110,27 @@ def test_a_crash_before_the_event_is_undone(gc, alice, monkeypatch, taken):
 
 def test_a_crash_after_the_event_is_finished(gc, alice, workstead, monkeypatch, event_types):
     _, directory = deleted(alice)
-    crash(gc, monkeypatch, entries, "remove_tree")
+    crash(gc, monkeypatch, Cleanup, "_remove")
     gc("--apply")
     assert (directory.exists(), [*workstead.home.of("alice").staging.iterdir()]) == (False, [])
     assert event_types().count("ProjectDirectoryReclaimed") == 1
+
+
+def test_a_backup_keeps_what_a_crash_left_aside(gc, alice, workstead, monkeypatch, tmp_path):
+    conversation, _ = deleted(alice)
+    crash(gc, monkeypatch, Session, "commit")
+    back_up(workstead, file := tmp_path / "all.tar.gz")
+    restore(new := Settings(home=tmp_path / "new"), file)
+    with Workstead(new) as copy:
+        Cleanup(copy, timedelta(0)).recover()
+        directory = copy.home.of("alice").workspace / conversation.workdir_path
+    assert (directory / "notes/a.txt").read_text() == "12345"
+
+
+def test_a_user_erased_since_the_survey_stays_erased(alice, workstead):
+    deleted(alice)
+    cleanup = Cleanup(workstead, timedelta(0))
+    [found] = cleanup.survey()
+    erase(workstead, "alice")
+    assert (cleanup.reclaim(found), cleanup.failures) == (False, [])
+    assert (workstead.users.all(), [*workstead.home.users.iterdir()]) == ([], [])
