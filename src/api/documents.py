@@ -33,7 +33,7 @@ from .conventions import (
     tagged,
     versions,
 )
-from .download import BYTES, INERT, Download
+from .download import DOWNLOADED, INERT, Download
 from .knowledge_resources import Document, DocumentPage, VersionPage
 from .problems import documented
 
@@ -61,7 +61,10 @@ ToRead = Annotated[Address, Depends(_scope_to_read)]
 SHELF = (errors.KnowledgeBaseNotFound, errors.ProjectNotFound, errors.Deleted)
 _ONE = (*SHELF, errors.DocumentNotFound)
 _CHANGING = (*_ONE, errors.StaleVersion, errors.DocumentLocked)
-_CONVERTING = (errors.TooLarge, *errors.Unconvertible.__subclasses__())
+_CONVERTING: list[type[errors.WorksteadError]] = [
+    errors.TooLarge,
+    *errors.Unconvertible.__subclasses__(),
+]
 _MARKDOWN = {"text/markdown": {"schema": {"type": "string"}}}
 _FILE = {"type": "string", "format": "binary"}
 _FORM = {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
@@ -181,8 +184,7 @@ async def edit_document(
 @router.get(
     "/documents/{document_id}/raw",
     response_class=Response,
-    responses={200: {"content": BYTES}, 206: {"content": BYTES, "description": "The range."}}
-    | documented(*_ONE, errors.Purged, errors.RangeNotSatisfiable),
+    responses=DOWNLOADED | documented(*_ONE, errors.Purged, errors.RangeNotSatisfiable),
 )
 def download_original(
     address: ToRead, document_id: PathId, call: Call, as_of: AsOf = None

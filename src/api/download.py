@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 from email.utils import formatdate
 from io import FileIO
+from typing import Any
 from urllib.parse import quote
 
 from fastapi import Request
@@ -21,6 +22,10 @@ from ..materializer.files import etag
 CHUNK_BYTES = 512 * 1024
 
 BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
+DOWNLOADED: dict[int | str, dict[str, Any]] = {
+    200: {"content": BYTES},
+    206: {"content": BYTES, "description": "The range."},
+}
 INERT = {
     "Content-Security-Policy": "sandbox",
     "X-Content-Type-Options": "nosniff",

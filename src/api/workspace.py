@@ -27,7 +27,7 @@ from ..materializer.tree import Kind
 from .call import Call, Route, in_thread
 from .conventions import POSITION, AsOf, Cursor, IfMatch, Limit, Listed, PathId, recorded, tags
 from .conversations import RESOLVING
-from .download import BYTES, CHUNK_BYTES, Download
+from .download import BYTES, CHUNK_BYTES, DOWNLOADED, Download
 from .problems import documented
 from .resources import Resource
 
@@ -186,11 +186,12 @@ def _add_file_routes(router: APIRouter, suffix: str, *of_scope: type[WorksteadEr
         "answers": {200: {"model": Entry, "description": "It existed before."}},
     }
     body = {"requestBody": {"content": BYTES, "required": True}}
-    file = {200: {"content": BYTES}, 206: {"content": BYTES, "description": "The range."}}
     add("GET /tree", list_tree)
     add("POST /directory", make_directory, PathExists, TooLarge, **making)
     add("PUT /file", upload_file, PathExists, StaleVersion, TooLarge, openapi_extra=body, **making)
-    add("GET /file", download_file, RangeNotSatisfiable, answers=file, response_class=Response)
+    add(
+        "GET /file", download_file, RangeNotSatisfiable, answers=DOWNLOADED, response_class=Response
+    )
     add("POST /move", move_entry, PathExists, TooLarge, answers={200: {"headers": POSITION}})
     add(
         "DELETE /entry",

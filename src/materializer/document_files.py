@@ -59,9 +59,13 @@ def remove(home: UserHome, path: RelativePath) -> None:
 
 def is_empty(home: UserHome, path: RelativePath) -> bool | None:
     """None if there is no such directory."""
-    with knowledge_of(home) as root, suppress(PathNotFound), root.open(path) as directory:
-        with os.scandir(directory.fd) as found:
-            return next(found, None) is None
+    with (
+        knowledge_of(home) as root,
+        suppress(PathNotFound),
+        root.open(path) as directory,
+        os.scandir(directory.fd) as found,
+    ):
+        return next(found, None) is None
     return None
 
 

@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from ..domain.document import DocumentAdded, DocumentEdited, DocumentEditSetAside, DocumentReplaced
+from ..domain.events import Event
 from ..domain.paging import Page, Window
 from ..store.database import Reader
 from ..store.records import Record
 from .listing import Listing
 from .view import Rows, View, ViewRow
 
-_CAUSES = {
+_CAUSES: dict[type[Event], str] = {
     DocumentAdded: "added",
     DocumentReplaced: "replaced",
     DocumentEdited: "edited",

@@ -44,7 +44,7 @@ class Documents:
                     return session.outcome(present)
                 if present and not replace:
                     raise _exists(present, "Pass replace=true to make this its new version.")
-                document = present and session.load(Document, present.id)
+                document = session.load(Document, present.id) if present else None
                 if document:
                     document.expect(expected)
                     document.require_unlocked()
