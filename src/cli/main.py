@@ -14,6 +14,7 @@ COMMANDS = {
     "backup": "backup.backup",
     "gc": "gc.gc",
     "import": "importing.import_",
+    "knowledge": "knowledge.knowledge",
     "projections": "projections.projections",
     "restore": "backup.restore",
     "serve": "serve.serve",

@@ -10,8 +10,14 @@ import threading
 from contextlib import suppress
 from multiprocessing.connection import Pipe
 
-from ..domain import errors
-from ..domain.errors import Busy, ConversionTooCostly, DamagedDocument, WorksteadError
+from ..domain.errors import (
+    Busy,
+    ConversionTooCostly,
+    DamagedDocument,
+    TooLarge,
+    Unconvertible,
+    WorksteadError,
+)
 from .limits import CONVERSIONS_AT_ONCE, MEMORY_BYTES, QUEUE_SECONDS, SECONDS
 
 _INHERITED = ("PATH", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH", "HOME", "TMPDIR")
@@ -111,4 +117,5 @@ class _Converter:
 
 
 def _refusals() -> dict[str, type[WorksteadError]]:
-    return {kind.code: kind for kind in (errors.TooLarge, *errors.Unconvertible.__subclasses__())}
+    kinds: list[type[WorksteadError]] = [TooLarge, *Unconvertible.__subclasses__()]
+    return {kind.code: kind for kind in kinds}

@@ -1,0 +1,171 @@
+"""workstead knowledge"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+from pydantic import ValidationError
+
+from ..application.knowledge.bases import DEFAULT_BASE
+from ..application.knowledge.documents import Documents, Source
+from ..application.knowledge.results import Mode
+from ..application.knowledge.search import MAX_TOP_K
+from ..application.knowledge.shelves import Address
+from ..application.knowledge.syncing import Result, Sync, Synced, failure, prepare
+from ..application.requests import CreateKnowledgeBase
+from ..audit.operator import operator_for
+from ..domain.document import GLOBAL
+from ..domain.errors import DocumentExists, WorksteadError
+from ..domain.text import storable
+from ..projections import documents
+from .terminal import inert, json_option, open_workstead, print_json, progress, uid
+
+user_option = click.option(
+    "--user", type=uid, default="local", show_default=True, help="Whose documents."
+)
+
+
+def base_name(text: str) -> str:
+    try:
+        return CreateKnowledgeBase(name=text).name
+    except ValidationError:
+        raise ValueError("use 1 to 64 of a-z, 0-9, _ and -, starting with a-z or 0-9.") from None
+
+
+def addressed(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command an `address`, made from these options."""
+
+    @user_option
+    @click.option(
+        "--kb", type=base_name, default=DEFAULT_BASE, show_default=True, help="The knowledge base."
+    )
+    @click.option(
+        "--project", type=storable, metavar="ID", default=GLOBAL, help="Without it, global."
+    )
+    @wraps(command)
+    def with_address(user: str, kb: str, project: str, **options: Any) -> None:
+        command(Address(operator_for(user), kb, project), **options)
+
+    return with_address
+
+
+@click.group()
+def knowledge() -> None:
+    """Add, sync and search documents."""
+
+
+@knowledge.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Make a changed file its document's new version.")
+@click.option("--charset", help="The encoding of text files, like gbk. By default it is detected.")
+@addressed
+@json_option
+def add(
+    address: Address, files: Sequence[Path], replace: bool, charset: str | None, as_json: bool
+) -> None:
+    """Add files as documents, each under its own name without its directory."""
+    workstead, results = open_workstead(), []
+    prepare(workstead, address)
+    with progress("Adding", len(files)) as advance:
+        for file in files:
+            results.append(_add(workstead.knowledge.documents, address, file, replace, charset))
+            advance(1)
+    _report(results, as_json, leaving_out=())
+
+
+@knowledge.command()
+@click.argument(
+    "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+@click.option("--delete", is_flag=True, help="Trash what was synced from DIR and has gone from it.")
+@click.option("--overwrite", is_flag=True, help="Replace or trash edited documents too.")
+@addressed
+@json_option
+def sync(address: Address, folder: Path, delete: bool, overwrite: bool, as_json: bool) -> None:
+    """Add a folder's new files and replace its changed ones, respecting .gitignore."""
+    syncing, results = Sync(open_workstead(), address, folder, overwrite=overwrite), []
+    with progress("Syncing", len(syncing.found)) as advance:
+        for result in syncing.run(delete=delete):
+            results.append(result)
+            advance(1)
+    _report(results, as_json, leaving_out=("added", "unchanged"))
+
+
+@knowledge.command()
+@click.argument("query")
+@click.option("--mode", type=click.Choice(get_args(Mode)), default="hybrid", show_default=True)
+@click.option("--top-k", type=click.IntRange(1, MAX_TOP_K), default=5, show_default=True)
+@click.option("--include-global", is_flag=True, help="Search the global documents too.")
+@addressed
+@json_option
+def search(
+    address: Address, query: str, mode: Mode, top_k: int, include_global: bool, as_json: bool
+) -> None:
+    """Print the passages that match best."""
+    address = address._replace(include_global=include_global)
+    found = open_workstead().knowledge.search.search(address, query, mode, top_k)
+    if as_json:
+        print_json(found._asdict() | {"items": [hit._asdict() for hit in found.items]})
+        return
+    if found.degraded:
+        click.echo(inert(found.degraded), err=True)
+    for hit in found.items:
+        click.secho(inert(" > ".join(filter(None, [hit.filename, hit.heading]))), bold=True)
+        for line in hit.text.expandtabs().strip().splitlines():
+            click.echo(f"    {inert(line)}".rstrip())
+        click.echo()
+    if not found.items:
+        click.echo("Nothing matches.")
+
+
+@knowledge.command()
+@user_option
+@json_option
+def reindex(user: str, as_json: bool) -> None:
+    """Make a user's search index, and any missing Markdown files, again."""
+    workstead = open_workstead()
+    total = sum(it.documents + it.trashed for it in documents.holdings(workstead.database, user))
+    with progress("Indexing", total) as advance:
+        count = workstead.knowledge.reindex(user, advance)
+    if as_json:
+        print_json({"documents": count})
+    else:
+        click.echo(f"Documents indexed: {count:,}.")
+
+
+def _add(
+    library: Documents, address: Address, file: Path, replace: bool, charset: str | None
+) -> Synced:
+    try:
+        with file.open("rb") as opened:
+            source = Source(file.name, opened.read(library.max_bytes + 1), charset)
+        outcome = library.add(address, source, replace=replace)
+    except DocumentExists:
+        reason = "A document has this name and other content. Pass --replace, or rename the file."
+        return Synced(file.name, "failed", reason=reason)
+    except IsADirectoryError:
+        return Synced(str(file), "failed", reason="It is a directory. Use `knowledge sync`.")
+    except (WorksteadError, OSError) as error:
+        return failure(file.name, error)
+    document = outcome.resource
+    if outcome.position is None:
+        return Synced(document.filename, "unchanged", document.id)
+    return Synced(document.filename, "added" if document.version == 1 else "replaced", document.id)
+
+
+def _report(results: list[Synced], as_json: bool, leaving_out: tuple[Result, ...]) -> None:
+    counts = Counter(item.result for item in results)
+    if as_json:
+        print_json([item._asdict() for item in results])
+    else:
+        for filename, result, _, reason in results:
+            if result not in leaving_out:
+                line = f"{result:9} {filename}" + (f": {reason}" if reason else "")
+                click.echo(inert(line), err=result == "failed")
+        summary = ", ".join(f"{count:,} {result}" for result, count in sorted(counts.items()))
+        click.echo(f"{summary or 'There are no files to sync'}.")
+    if counts["failed"]:
+        raise click.ClickException("Some files failed. Mend them, and run this again.")
