@@ -54,9 +54,10 @@ class LocalModel:
         from huggingface_hub import try_to_load_from_cache
 
         weights = try_to_load_from_cache(self._name, self._file)
-        if isinstance(weights, str) and (folder := Path(weights.removesuffix(self._file))):
-            return folder if (folder / TOKENIZER).exists() else None
-        return None
+        if not isinstance(weights, str):
+            return None
+        folder = Path(weights.removesuffix(self._file))
+        return folder if (folder / TOKENIZER).exists() else None
 
     def _fetch(self) -> None:
         from huggingface_hub import hf_hub_download

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,13 @@ USUAL_LENGTH = 256
 
 class OnnxEncoder:
     def __init__(self, folder: Path, file: str) -> None:
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self._tokenizer.no_padding()
-        self._tokenizer.no_truncation()
+        tokenizer = Tokenizer.from_file(folder / TOKENIZER)
+        tokenizer.padding = tokenizer.truncation = None
+        self._tokenizer = tokenizer.compile()
+        # The special tokens that the model expects on either side of a text.
+        framed, bare = self._tokenizer.encode("a").ids, self._bare_ids("a")
+        start = framed.index(bare[0])
+        self._opening, self._closing = framed[:start], framed[start + len(bare) :]
         self._length = _described(folder / _LENGTH).get("max_seq_length") or min(
             USUAL_LENGTH, _described(folder / _LIMITS).get("model_max_length", USUAL_LENGTH)
         )
@@ -43,14 +48,12 @@ class OnnxEncoder:
 
     def _windows(self, text: str) -> list[list[int]]:
         """A text past the model's sequence length is read in even parts, so all of it counts."""
-        encoding = self._tokenizer.encode(text)
-        ids, special = encoding.ids, list(encoding.special_tokens_mask)
-        if len(ids) <= self._length:
-            return [ids]
-        start, end = special.index(0), len(ids) - special[::-1].index(0)
-        room = self._length - (len(ids) - (end - start))
-        parts = np.array_split(ids[start:end], -((start - end) // room))
-        return [[*ids[:start], *part, *ids[end:]] for part in parts]
+        ids, room = self._bare_ids(text), self._length - len(self._opening + self._closing)
+        parts = np.array_split(ids, ceil(len(ids) / room) or 1)
+        return [[*self._opening, *part, *self._closing] for part in parts]
+
+    def _bare_ids(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def _pooled(self, window: list[int]) -> Any:
         ids = np.array([window], np.int64)
