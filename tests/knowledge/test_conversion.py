@@ -61,6 +61,13 @@ def test_delimited_cells_arrive_as_typed(text, cells):
     assert rows("a.csv", text) == cells
 
 
+def test_a_title_above_the_header_is_no_part_of_the_table():
+    assert (
+        markdown("a.csv", "# Prices;;\n;;\na;b;c")
+        == "\\# Prices\n\n| a | b | c |\n| --- | --- | --- |\n"
+    )
+
+
 def test_workbook_cells_arrive_as_typed():
     typed = ["00123", "13800138000", "N/A", None, 13800138000, 0.00001, True, "=1+1"]
     shown = ["00123", "13800138000", "N/A", "", "13800138000", "0.00001", "TRUE", "=1+1"]

@@ -8,7 +8,7 @@ from itertools import islice
 
 from ...domain.errors import DamagedDocument
 from ..limits import MARKDOWN_BYTES
-from .markdown import table
+from .markdown import sheet
 from .plain import text_of
 
 # A tie goes to the first: a comma is the likeliest to be part of a cell, as in `lamp;40,50`.
@@ -25,10 +25,10 @@ def to_markdown(data: bytes, charset: str | None) -> str:
     lines = io.StringIO(text, newline="")
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        return table(reader)
+        return sheet(reader)
     except csv.Error:
         if delimiter == "\t":  # Many programs write TSV with no quoting at all.
-            return table(line.split("\t") for line in io.StringIO(text, newline=""))
+            return sheet(line.split("\t") for line in io.StringIO(text, newline=""))
         raise DamagedDocument(
             f"A quoted cell is not closed properly, at or before line {reader.line_num}. "
             'End it with a quote, and write a quote inside it as "".'

@@ -15,6 +15,10 @@ def heading(level: int, text: str) -> str:
     return f"{'#' * level} {' '.join(text.split())}"
 
 
+def literal(line: str) -> str:
+    return f"\\{line}" if line.startswith(("#", "```")) else line
+
+
 def fenced(code: str, language: str) -> str:
     fence = "`" * (max(map(len, re.findall("```+", code)), default=2) + 1)
     ending = "" if code.endswith("\n") else "\n"
@@ -23,6 +27,19 @@ def fenced(code: str, language: str) -> str:
 
 def table(rows: Iterable[Sequence[str]]) -> str:
     """The first row is the header. Empty rows, and empty columns at the right, are left out."""
+    return _drawn(_filled(rows))
+
+
+def sheet(rows: Iterable[Sequence[str]]) -> str:
+    """A table that may have lines of title above its header."""
+    filled = _filled(rows)
+    header = next((at for at, row in enumerate(filled[:10]) if len(row) > 1), 0)
+    if header and len(filled[header]) > 2 and all(filled[header]):
+        return blocks([*(literal(title) for [title] in filled[:header]), _drawn(filled[header:])])
+    return _drawn(filled)
+
+
+def _filled(rows: Iterable[Sequence[str]]) -> list[list[str]]:
     kept, width = [], 0
     for height, row in enumerate(rows, 1):
         cells = [text and _cell(text) for text in row]
@@ -32,9 +49,15 @@ def table(rows: Iterable[Sequence[str]]) -> str:
             kept.append(cells)
             width = max(width, len(cells))
             require_room(height * width)
-    if kept:
-        kept.insert(1, ["---"] * width)
-    return "".join(f"| {' | '.join(row + [''] * (width - len(row)))} |\n" for row in kept)
+    return kept
+
+
+def _drawn(rows: list[list[str]]) -> str:
+    if not rows:
+        return ""
+    width = max(map(len, rows))
+    lines = [rows[0], ["---"] * width, *rows[1:]]
+    return "".join(f"| {' | '.join(row + [''] * (width - len(row)))} |\n" for row in lines)
 
 
 def require_room(cells: int) -> None:

@@ -9,7 +9,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from ...domain.errors import EncryptedDocument
-from .markdown import blocks, heading
+from .markdown import blocks, heading, literal
 
 _HEADING_SCALE = 1.15
 _HEADING_CHARACTERS = 150
@@ -68,4 +68,4 @@ def _levels(lines: list[_Line]) -> dict[int, int]:
 def _marked(line: _Line, levels: dict[int, int]) -> str:
     if line.size in levels and len(line.text) <= _HEADING_CHARACTERS:
         return heading(levels[line.size], line.text)
-    return f"\\{line.text}" if line.text.startswith(("#", "```")) else line.text
+    return literal(line.text)

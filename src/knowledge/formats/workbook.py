@@ -8,7 +8,7 @@ from typing import Any
 
 from openpyxl import load_workbook
 
-from .markdown import blocks, heading, table
+from .markdown import blocks, heading, sheet
 from .office import package
 
 
@@ -18,18 +18,18 @@ def to_markdown(data: bytes, charset: str | None) -> str:
         for values in (False, True)
     )
     return blocks(
-        f"{heading(2, sheet.title)}\n\n{cells}"
-        for sheet, results in zip(typed, computed, strict=True)
-        if (cells := table(_rows(sheet, results)))
+        f"{heading(2, page.title)}\n\n{cells}"
+        for page, results in zip(typed, computed, strict=True)
+        if (cells := sheet(_rows(page, results)))
     )
 
 
-def _rows(sheet: Any, results: Any) -> Iterator[list[str]]:
+def _rows(page: Any, results: Any) -> Iterator[list[str]]:
     # The size that a sheet states is often wrong, and openpyxl would cut or pad to it.
-    sheet.reset_dimensions()
+    page.reset_dimensions()
     results.reset_dimensions()
     computed = enumerate(results.iter_rows())  # Read only as far as the last formula.
-    for number, row in enumerate(sheet.iter_rows()):
+    for number, row in enumerate(page.iter_rows()):
         if any(cell.data_type == "f" for cell in row):
             values = next(values for at, values in computed if at == number)
             row = [value if _has_result(value) else f for f, value in zip(row, values, strict=True)]
