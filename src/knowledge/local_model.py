@@ -4,7 +4,6 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from .embedding import ModelUnavailable
@@ -61,12 +60,14 @@ class LocalModel:
 
     def _fetch(self) -> None:
         from huggingface_hub import hf_hub_download
-        from huggingface_hub.errors import RemoteEntryNotFoundError
 
         try:
             for name in DESCRIPTIONS:
-                with suppress(RemoteEntryNotFoundError):
+                try:
                     hf_hub_download(self._name, name)
+                except Exception as error:
+                    if not _is_absent(error):
+                        raise
             # These come last, since their presence stands for the whole model.
             for name in (self._file, TOKENIZER):
                 hf_hub_download(self._name, name)
@@ -79,3 +80,9 @@ class LocalModel:
         if failure != self._failure:
             logger.warning("The embedding model %r could not be %s: %s", self._name, verb, error)
         self._failure, self._retry_at = failure, time.monotonic() + RETRY_SECONDS
+
+
+def _is_absent(error: BaseException | None) -> bool:
+    """The hub's client takes a mirror's plain 404 for an outage, and keeps it only as the cause."""
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    return error is not None and (status == 404 or _is_absent(error.__cause__))

@@ -1,0 +1,158 @@
+"""Keyword search, grep and stats. No embedding model is set."""
+
+import math
+
+import pytest
+
+from tests.support.client import ok, problem
+from tests.support.shelf import Shelf
+
+
+@pytest.fixture
+def shelf(alice):
+    return Shelf.create(alice)
+
+
+def hits(shelf, q, **params):
+    return ok(shelf.get("/search", q=q, **params))["items"]
+
+
+def lines(shelf, pattern, **params):
+    return [
+        (it.filename, it.line, it.text) for it in shelf.items("/grep", pattern=pattern, **params)
+    ]
+
+
+def test_a_hit_is_a_passage_with_its_heading_and_its_bm25_score(shelf):
+    document = shelf.add("a.md", "# Café\nTea.\n\n## Refunds\nAsk twice, ask.\n")
+    score = math.log(1 + 1.5 / 1.5) * 2 / (2 + 1.2 * (0.25 + 0.75 * 5 / 3.5))
+    hit = {
+        "document_id": document.id,
+        "filename": "a.md",
+        "project_id": "global",
+        "heading": "Refunds",
+        "text": "## Refunds\nAsk twice, ask.",
+        "score": round(score, 6),
+    }
+    answer = ok(shelf.get("/search", q="ask", mode="keyword"))
+    assert answer == {"mode": "keyword", "degraded": None, "items": [hit]}
+    assert [hit.heading for hit in hits(shelf, "cafe")] == ["Café", "Refunds"]
+
+
+def test_without_a_model_the_search_runs_by_keyword_and_says_so(shelf):
+    shelf.add()
+    for params in ({}, {"mode": "vector"}):
+        answer = ok(shelf.get("/search", q="draft", **params))
+        assert (answer.mode, len(answer["items"])) == ("keyword", 1)
+        assert "WORKSTEAD_EMBEDDING_MODEL is none" in answer.degraded
+
+
+def test_queries_are_words_and_never_syntax(shelf):
+    texts = {
+        "travel.md": "差旅报销流程",
+        "tax.md": "个人所得税申报",
+        "docker.md": "Run docker-compose up.",
+        "its.md": "Yes, it's open.",
+        "cpp.md": "Written in C++.",
+        "c.md": "Written in C.",
+        "and.md": "Salt and pepper.",
+        "refund.md": "The manager approves each refund.",
+    }
+    for filename, text in texts.items():
+        shelf.add(filename, text)
+    expected = {
+        "报销": ["travel.md", "tax.md"],
+        "税": ["tax.md"],
+        "docker-compose": ["docker.md"],
+        "it's": ["its.md"],
+        '"open': ["its.md"],
+        "C++": ["cpp.md"],
+        "AND": ["and.md"],
+        "*": [],
+        "How are refunds approved?": ["refund.md"],
+    }
+    assert {q: shelf.found(q) for q in expected} == expected
+
+
+def test_text_with_a_nul_is_searchable(shelf):
+    text = "Plenty of ordinary words come before\0after, and plenty more follow them. " * 3
+    ok(shelf.put(shelf.add(), text))
+    assert shelf.found("after") == ["plan.md"]
+    assert [line for _, line, _ in lines(shelf, "after")] == [1]
+
+
+def test_a_scope_is_searched_alone_and_scored_alone(alice, bob, shelf):
+    project = shelf.of(alice.link("app"))
+    project.add("own.md", "A budget, among other things.")
+    alone = hits(project, "budget")
+    for other in (shelf, shelf.of(alice.link("b")), Shelf.create(alice, "kb2"), Shelf.create(bob)):
+        other.add("other.md", "Budget budget.")
+    assert hits(project, "budget") == alone
+    both = [("other.md", "global"), ("own.md", project.project_id)]
+    assert [
+        (h.filename, h.project_id) for h in hits(project, "budget", include_global=True)
+    ] == both
+    assert project.found("budget", include_global=True, top_k=1) == ["other.md"]
+    assert lines(project, "udget") == [("own.md", 1, "A budget, among other things.")]
+    found = project.items("/grep", pattern="udget", include_global=True, limit=1)
+    assert [(line.filename, line.project_id) for line in found] == both[::-1]
+
+
+def test_a_scope_that_was_searched_is_refused_once_deleted_and_to_others(
+    alice, bob, auditor, shelf
+):
+    scope = shelf.of(project := alice.link("app"))
+    scope.add()
+    assert scope.found("draft") == ["plan.md"]
+    asks = {"/search": {"q": "draft"}, "/grep": {"pattern": "draft"}, "/stats": {}}
+    audited, bobs = Shelf(auditor.acting_for("alice")).of(project), Shelf.create(bob).of(project)
+    assert [audited.get(path, **ask).status_code for path, ask in asks.items()] == [403, 403, 200]
+    alice.delete_project(project)
+    for path, ask in asks.items():
+        problem(bobs.get(path, **ask), 404, "project_not_found")
+        problem(scope.get(path, **ask), 409, "deleted")
+
+
+def test_search_grep_and_stats_follow_a_document_through_its_life(shelf):
+    def state():
+        stats = ok(shelf.get("/stats"))
+        assert (stats.pending_embeddings, stats.bytes) == (0, 13 * stats.documents)
+        texts = [hit.text for hit in hits(shelf, "draft")]
+        return texts, lines(shelf, "draft"), stats.chunks, stats.trashed
+
+    document = shelf.add()
+    assert state() == (["First draft."], [("plan.md", 1, "First draft.")], 1, 0)
+    ok(shelf.put(document, "\nNext draft.\n"))
+    assert state() == (["Next draft."], [("plan.md", 2, "Next draft.")], 1, 0)
+    shelf.trash(document)
+    assert state() == ([], [], 0, 1)
+    ok(shelf.restore(document, filename="old.md"))
+    assert state() == (["Next draft."], [("old.md", 2, "Next draft.")], 1, 0)
+    shelf.file(document).write_text("Other draft.\n")
+    shelf.read(document)
+    assert state() == (["Other draft."], [("old.md", 1, "Other draft.")], 1, 0)
+
+
+def test_grep_pages_through_lines_and_matches_within_each(shelf):
+    ok(shelf.put(shelf.add("a.md"), "x1 x2\r\n\r\nno\nx3"))
+    shelf.add("b.md", "x4\nx5\n")
+    expected = [("a.md", 1, "x1 x2"), ("a.md", 4, "x3"), ("b.md", 1, "x4"), ("b.md", 2, "x5")]
+    for limit in (1, 3, 50):
+        assert lines(shelf, r"x\d$", limit=limit) == expected
+    assert lines(shelf, "^$", limit=1) == [("a.md", 2, "")]
+    assert lines(shelf, r"no\s+x3") == []
+    assert lines(shelf, "(?i)^NO") == [("a.md", 3, "no")]
+
+
+def test_grep_does_not_backtrack_and_cuts_a_long_line_around_its_match(shelf):
+    shelf.add("a.md", "a" * 50_000 + "b" + "税" * 1000)
+    assert lines(shelf, "(a+)+$") == []
+    assert lines(shelf, "b") == [("a.md", 1, "…" + "a" * 250 + "b" + "税" * 249 + "…")]
+
+
+def test_a_bad_query_or_pattern_is_refused(shelf):
+    for params in ({"q": " "}, {"q": "a\0"}, {"q": "a" * 2001}, {"q": "a", "top_k": 101}, {}):
+        problem(shelf.get("/search", **params), 422, "invalid_request")
+    for pattern in ("(", r"(a)\1", "(?=a)", "*a"):
+        assert "RE2" in problem(shelf.get("/grep", pattern=pattern), 422, "invalid_request").detail
+    problem(shelf.get("/grep", pattern="a", cursor="x"), 422, "invalid_request")
