@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks import ranking, replaying, search, service
+from benchmarks.mcp_start import mcp_start
 from benchmarks.rig import sites
 
 BENCHMARKS = {
@@ -17,6 +18,7 @@ BENCHMARKS = {
         service.accounts,
         service.transfer,
         replaying.large_logs,
+        mcp_start,
         search.search_floor,
         search.search_neighbours,
         search.search_large_scope,

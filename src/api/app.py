@@ -7,10 +7,22 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from ..application.follower import in_background
 from ..application.settings import Settings
 from ..application.workstead import Workstead
-from . import conversations, events, health, openapi, problems, projects, tokens, workspace
+from . import (
+    conversations,
+    documents,
+    events,
+    health,
+    knowledge,
+    openapi,
+    problems,
+    projects,
+    search,
+    tokens,
+    workspace,
+)
+from .mcp.over_http import Endpoint
 
 
 class App(FastAPI):
@@ -27,7 +39,7 @@ def create_app(workstead: Workstead | None = None) -> FastAPI:
             nullcontext(workstead)
             if workstead
             else Workstead(Settings.from_environment()) as opened,
-            in_background(opened.follower.step, first=opened.follower.tidy),
+            opened.following(),
         ):
             app.state.workstead = opened
             yield
@@ -50,9 +62,13 @@ def create_app(workstead: Workstead | None = None) -> FastAPI:
         workspace.confined_router,
         projects.router,
         workspace.router,
+        documents.router,
+        search.router,
+        knowledge.router,
         events.router,
         tokens.router,
         health.router,
     ):
         app.include_router(router)
+    app.add_route("/mcp", Endpoint(), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
     return app

@@ -1,7 +1,8 @@
 """The one place that wires the parts."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Self
 
@@ -15,7 +16,7 @@ from ..store.sqlite import SqliteDatabase
 from .access import Access
 from .conversations import Conversations
 from .feed import Feed
-from .follower import Follower
+from .follower import Follower, in_background
 from .knowledge.library import Library
 from .projects import Projects
 from .resolver import Resolver
@@ -47,9 +48,19 @@ class Workstead:
         self.projects = Projects(self.sessions, resolver)
         self.conversations = Conversations(self.sessions, resolver, settings.timezone)
         self.workspace = Workspace(self.sessions, resolver, settings.max_upload_bytes)
-        self.knowledge = Library(self.sessions, settings)
+        self.knowledge = Library(self.sessions, resolver, settings)
         self.feed = Feed(self.database)
         self.follower = Follower(self.sessions, resolver)
+
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        """Run the followers. Each works in one process at a time, however many run it."""
+        with (
+            in_background(self.follower.step, first=self.follower.tidy),
+            in_background(self.knowledge.scanner.step),
+            in_background(self.knowledge.search.embedder.step),
+        ):
+            yield
 
     def require_ready(self) -> None:
         log.head(self.database)

@@ -8,6 +8,7 @@ from ..application import past
 from ..domain.conversation import ConversationBound, ConversationDeleted, ConversationRestored
 from ..domain.errors import NotFound
 from ..domain.project import ProjectInstructionsChanged, ProjectRenamed
+from ..projections.checkouts import CHECKOUTS
 from ..projections.conversations import CONVERSATIONS
 from ..projections.documents import DOCUMENTS
 from ..projections.knowledge_bases import BASES
@@ -80,9 +81,14 @@ def _documents(reader: Reader) -> list[Resource]:
     ]
 
 
+def _checkouts(reader: Reader) -> list[Resource]:
+    return _select(reader, CHECKOUTS.name, "id, uid, path, created_at, version")
+
+
 KINDS = [
     Kind("projects", _projects, ("id", "uid", "status", "directory_mode", "workdir_path", "name")),
     Kind("conversations", _conversations, ("id", "uid", "status", "workdir_path", "title")),
+    Kind("checkouts", _checkouts, ("id", "uid", "path")),
     Kind("knowledge_bases", _knowledge_bases, ("id", "uid", "status", "name")),
     Kind(
         "documents", _documents, ("id", "uid", "status", "knowledge_base", "project_id", "filename")

@@ -1,5 +1,6 @@
 """workstead knowledge"""
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -12,6 +13,7 @@ from pydantic import ValidationError
 from ..application.knowledge.bases import DEFAULT_BASE
 from ..application.knowledge.documents import Documents, Source
 from ..application.knowledge.results import Mode
+from ..application.knowledge.scopes import Scope, holding_documents
 from ..application.knowledge.search import MAX_TOP_K
 from ..application.knowledge.shelves import Address
 from ..application.knowledge.syncing import Result, Sync, Synced, failure, prepare
@@ -19,9 +21,11 @@ from ..application.requests import CreateKnowledgeBase
 from ..audit.operator import operator_for
 from ..domain.document import GLOBAL
 from ..domain.errors import DocumentExists, WorksteadError
-from ..domain.text import storable
+from ..domain.paging import Window
+from ..domain.text import canonical_id, storable
+from ..materializer.checkouts import is_checkout
 from ..projections import documents
-from .terminal import inert, json_option, open_workstead, print_json, progress, uid
+from .terminal import inert, json_option, open_workstead, print_json, progress, report, uid
 
 user_option = click.option(
     "--user", type=uid, default="local", show_default=True, help="Whose documents."
@@ -35,6 +39,10 @@ def base_name(text: str) -> str:
         raise ValueError("use 1 to 64 of a-z, 0-9, _ and -, starting with a-z or 0-9.") from None
 
 
+def scope_id(text: str) -> str:
+    return canonical_id(storable(text))
+
+
 def addressed(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command an `address`, made from these options."""
 
@@ -43,7 +51,7 @@ def addressed(command: Callable[..., None]) -> Callable[..., None]:
         "--kb", type=base_name, default=DEFAULT_BASE, show_default=True, help="The knowledge base."
     )
     @click.option(
-        "--project", type=storable, metavar="ID", default=GLOBAL, help="Without it, global."
+        "--project", type=scope_id, metavar="ID", default=GLOBAL, help="Without it, global."
     )
     @wraps(command)
     def with_address(user: str, kb: str, project: str, **options: Any) -> None:
@@ -134,6 +142,33 @@ def reindex(user: str, as_json: bool) -> None:
         print_json({"documents": count})
     else:
         click.echo(f"Documents indexed: {count:,}.")
+
+
+@knowledge.command()
+@user_option
+@json_option
+def scopes(user: str, as_json: bool) -> None:
+    """List the scopes that hold documents, and whether each one's directory is gone."""
+    workstead = open_workstead()
+    workspace = workstead.home.of(user).workspace
+
+    def is_gone(scope: Scope) -> bool:
+        if scope.kind == "checkout":
+            return not is_checkout(Path(str(scope.path)))
+        return scope.path is not None and not (workspace / scope.path).is_dir()
+
+    found = holding_documents(workstead.database, user, Window(sys.maxsize)).items
+    report([s._asdict() | {"gone": is_gone(s)} for s in found], as_json, "There are no documents.")
+
+
+@knowledge.command()
+@click.argument("scope", type=scope_id)
+@click.argument("path", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@user_option
+def relink(scope: str, path: Path, user: str) -> None:
+    """Attach a checkout's documents to the place that it has moved to."""
+    root = open_workstead().knowledge.locator.relink(operator_for(user), scope, path)
+    click.echo(inert(f"The scope {scope} now belongs to {root}."))
 
 
 def _add(

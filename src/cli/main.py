@@ -15,6 +15,7 @@ COMMANDS = {
     "gc": "gc.gc",
     "import": "importing.import_",
     "knowledge": "knowledge.knowledge",
+    "mcp": "mcp.mcp",
     "projections": "projections.projections",
     "restore": "backup.restore",
     "serve": "serve.serve",

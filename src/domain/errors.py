@@ -163,6 +163,10 @@ class DocumentExists(Conflict):
     """A live document, given as document_id, has this filename in this scope."""
 
 
+class AmbiguousScope(Conflict):
+    """Several scopes belong to one directory."""
+
+
 class DocumentLocked(Conflict):
     """The document, given as document_id, is locked."""
 

@@ -20,6 +20,11 @@ def storable(value: Any) -> Any:
     return value
 
 
+def canonical_id(id: str) -> str:
+    """Ids are read in any letter case. Only a checkout's, of 26 characters, is written in upper."""
+    return id.upper() if len(id) == 26 else id.lower()
+
+
 def compact_json(value: Any) -> str:
     return _COMPACT.encode(value)
 
@@ -63,4 +68,5 @@ ProjectName = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=255), _Storable
 ]
 Metadata = Annotated[dict[str, Any], AfterValidator(_checked_metadata)]
-Id = Annotated[str, StringConstraints(to_lower=True, max_length=255), _Storable]
+Text = Annotated[str, _Storable]
+Id = Annotated[str, StringConstraints(max_length=255), AfterValidator(canonical_id), _Storable]

@@ -9,6 +9,7 @@ from ..domain.errors import WorksteadError
 from ..domain.events import Event
 from ..store.database import Transaction
 from ..store.records import Record
+from .checkouts import CHECKOUTS
 from .conversations import CONVERSATIONS
 from .documents import DOCUMENTS
 from .history import HISTORY
@@ -19,7 +20,16 @@ from .view import Projector, Rows, View
 from .visibility import VISIBILITY
 
 # A view comes after those that it reads.
-VIEWS: list[View[Any]] = [PROJECTS, CONVERSATIONS, HISTORY, VISIBILITY, BASES, DOCUMENTS, VERSIONS]
+VIEWS: list[View[Any]] = [
+    PROJECTS,
+    CONVERSATIONS,
+    HISTORY,
+    VISIBILITY,
+    BASES,
+    DOCUMENTS,
+    VERSIONS,
+    CHECKOUTS,
+]
 
 
 class ProjectionFailed(WorksteadError):

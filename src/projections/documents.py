@@ -216,6 +216,11 @@ def count_live(reader: Reader, uid: str, base_id: str, scope: str, at_most: int)
     return len(reader.query(sql, (uid, base_id, scope)))
 
 
+def any_in(reader: Reader, uid: str, base_id: str, scope: str, status: str) -> bool:
+    sql = "SELECT 1 FROM view_documents WHERE uid = ? AND base_id = ? AND project_id = ?"
+    return bool(reader.one(f"{sql} AND status = ? LIMIT 1", (uid, base_id, scope, status)))
+
+
 class Holding(NamedTuple):
     project_id: str
     documents: int

@@ -145,6 +145,12 @@ def selectable(
     )
 
 
+def active_at(reader: Reader, uid: str, path: RelativePath) -> list[ProjectRow]:
+    sql = f"{PROJECTS.select} WHERE uid = ? AND path_key = ? AND workdir_path = ?"
+    rows = (ProjectRow(*row) for row in reader.query(sql, (uid, _path_key(str(path)), str(path))))
+    return sorted((row for row in rows if row.status == "active"), key=_position)
+
+
 def at_or_under(reader: Reader, uid: str, path: RelativePath) -> list[ProjectRow]:
     # "0" is the character after "/".
     keys = _path_key(str(path)), f"{path}0"[:PATH_KEY_CHARACTERS]

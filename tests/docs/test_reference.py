@@ -12,7 +12,13 @@ from workstead.cli.main import main
 from workstead.domain import errors
 
 DOCS = Path(__file__).parents[2] / "docs"
-NEVER_ANSWERED = {errors.Conflict, errors.Unavailable, errors.Unconvertible, errors.Misconfigured}
+NEVER_ANSWERED = {
+    errors.Conflict,
+    errors.Unavailable,
+    errors.Unconvertible,
+    errors.AmbiguousScope,
+    errors.Misconfigured,
+}
 WITHOUT_A_CLASS = {("405", "method_not_allowed"), ("500", "internal_error")}
 
 

@@ -2,26 +2,32 @@
 
 from collections.abc import Callable
 
+from ...knowledge.limits import MARKDOWN_BYTES
 from ...projections import documents, knowledge_bases
+from ..resolver import Resolver
 from ..session import Sessions, system
 from ..settings import Settings
 from .bases import Bases
 from .copies import Copies
 from .documents import Documents
 from .indexing import Indexer
+from .locating import Locator
 from .reading import Reading
 from .scanning import Scanner
 from .search import Search
 
 
 class Library:
-    def __init__(self, sessions: Sessions, settings: Settings) -> None:
+    def __init__(self, sessions: Sessions, resolver: Resolver, settings: Settings) -> None:
         self._sessions, self._database = sessions, sessions.database
         self._indexer = Indexer(sessions.database)
-        self._copies = Copies(sessions, self._indexer.update, settings.max_document_bytes)
+        # Text in a legacy charset can triple in size as UTF-8.
+        longest = max(MARKDOWN_BYTES, 3 * settings.max_document_bytes)
+        self._copies = Copies(sessions, self._indexer.update, longest)
         self.bases = Bases(sessions)
         self.documents = Documents(sessions, self._copies, settings.max_document_bytes)
         self.reading = Reading(sessions.database, self._copies)
+        self.locator = Locator(sessions, resolver)
         self.scanner = Scanner(sessions, self._copies, self.documents)
         self.search = Search(sessions, settings)
 

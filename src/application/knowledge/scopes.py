@@ -1,10 +1,12 @@
 """The scopes that hold documents."""
 
+from pathlib import PurePath
 from typing import NamedTuple
 
 from ...domain.document import GLOBAL
 from ...domain.paging import Page, Window
 from ...projections import documents
+from ...projections.checkouts import CHECKOUTS
 from ...projections.projects import PROJECTS
 from ...store.database import Reader
 
@@ -23,12 +25,15 @@ def holding_documents(reader: Reader, uid: str, window: Window) -> Page[Scope]:
     later = [holding for holding in documents.holdings(reader, uid) if holding.project_id > after]
     page = window.page(later, lambda holding: [holding.project_id])
     scopes = [
-        Scope(id, *_described(reader, uid, id), live, trashed) for id, live, trashed in page.items
+        Scope(id, *described(reader, uid, id), live, trashed) for id, live, trashed in page.items
     ]
     return Page(scopes, page.next_cursor)
 
 
-def _described(reader: Reader, uid: str, id: str) -> tuple[str, str | None, str | None]:
+def described(reader: Reader, uid: str, id: str) -> tuple[str, str | None, str | None]:
+    """A scope's kind, name and path."""
     if project := PROJECTS.find(reader, uid, id):
         return "project", project.name, project.workdir_path
+    if checkout := CHECKOUTS.find(reader, uid, id):
+        return "checkout", PurePath(checkout.path).name, checkout.path
     return GLOBAL, None, None

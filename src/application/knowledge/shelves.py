@@ -6,6 +6,7 @@ from ...domain.document import GLOBAL
 from ...domain.errors import Deleted, DocumentNotFound, KnowledgeBaseNotFound, ProjectNotFound
 from ...domain.identity import Caller
 from ...projections import knowledge_bases
+from ...projections.checkouts import CHECKOUTS
 from ...projections.documents import DOCUMENTS, DocumentRow
 from ...projections.knowledge_bases import BaseRow
 from ...projections.projects import PROJECTS
@@ -19,6 +20,8 @@ class Address(NamedTuple):
     base: str
     scope: str = GLOBAL
     include_global: bool = False
+    vouched_for: bool = False
+    """The scope came from a directory, so it is real even if nothing has been written to it."""
 
 
 class Shelf(NamedTuple):
@@ -41,9 +44,10 @@ def find_base(reader: Reader, uid: str, name: str) -> BaseRow:
 
 
 def find_shelf(reader: Reader, address: Address) -> Shelf:
-    caller, name, scope, include_global = address
+    caller, name, scope, include_global, vouched_for = address
     base = find_base(reader, caller.uid, name)
-    require_scope(reader, caller.uid, scope)
+    if not vouched_for:
+        require_scope(reader, caller.uid, scope)
     return Shelf(base, scope, (scope, GLOBAL) if include_global and scope != GLOBAL else (scope,))
 
 
@@ -51,6 +55,8 @@ def require_scope(reader: Reader, uid: str, scope: str) -> None:
     if scope == GLOBAL:
         return
     if (project := PROJECTS.find(reader, uid, scope)) is None:
+        if CHECKOUTS.find(reader, uid, scope):
+            return
         raise ProjectNotFound(
             f"There is no project or checkout '{scope}'. Check the id, or use 'global'."
         )
@@ -60,6 +66,8 @@ def require_scope(reader: Reader, uid: str, scope: str) -> None:
 
 def find_document(reader: Reader, shelf: Shelf, id: str, *statuses: str) -> DocumentRow:
     row = DOCUMENTS.find(reader, shelf.uid, id)
+    if row and row.project_id == GLOBAL and GLOBAL not in shelf.scopes:
+        raise DocumentNotFound(f"Document {id} is a global one. Pass 'global' as project_id.")
     if row is None or row.base_id != shelf.base.id or row.project_id not in shelf.scopes:
         raise DocumentNotFound(f"There is no document '{id}' in this scope. List its documents.")
     return require_status(row, *statuses)

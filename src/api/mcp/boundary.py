@@ -1,0 +1,101 @@
+"""Who calls a tool, and in which scope. This is the only place that decides it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from ...application.knowledge.bases import DEFAULT_BASE
+from ...application.knowledge.library import Library
+from ...application.knowledge.locating import Located
+from ...application.knowledge.shelves import Address, require_scope
+from ...application.workstead import Workstead
+from ...domain.document import GLOBAL
+from ...domain.errors import (
+    Deleted,
+    InvalidPath,
+    ProjectMismatch,
+    ProjectNotFound,
+)
+from ...domain.identity import Caller
+from ...materializer.checkouts import Disk, WholeDisk, WorkspaceOnly
+from ...projections import knowledge_bases
+
+M = TypeVar("M", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One call of a tool, with its scope settled."""
+
+    workstead: Workstead
+    caller: Caller
+    scope: Located
+
+    @property
+    def knowledge(self) -> Library:
+        return self.workstead.knowledge
+
+    def address(self, base: str, include_global: bool = False) -> Address:
+        return Address(self.caller, base, self.scope.id, include_global, vouched_for=True)
+
+    def is_unused(self, base: str) -> bool:
+        """The default base reads as empty until the first write makes it."""
+        database, uid = self.workstead.database, self.caller.uid
+        return base == DEFAULT_BASE and knowledge_bases.named(database, uid, base) is None
+
+    def answer(self, model: type[M], /, **fields: Any) -> M:
+        return model.model_validate({"project_id": self.scope.id, **fields})
+
+
+@dataclass(frozen=True)
+class Visitor:
+    workstead: Workstead
+    caller: Caller
+    own_directory: Path | None = None
+    """The process's working directory, on stdio. A caller over HTTP has none."""
+
+    def visit(self, project_id: str | None, conversation_id: str | None, cwd: str | None) -> Visit:
+        return Visit(self.workstead, self.caller, self._scope(project_id, conversation_id, cwd))
+
+    def _scope(
+        self, project_id: str | None, conversation_id: str | None, cwd: str | None
+    ) -> Located:
+        if conversation_id:
+            found = self.workstead.conversations.get(self.caller, conversation_id)
+            if found.conversation.status == "deleted":
+                raise Deleted(f"Conversation {conversation_id} is deleted. Restore it first.")
+            if project_id and project_id != found.project.id:
+                raise ProjectMismatch("Pass a project_id or a conversation_id, not both.")
+            return Located(found.project.id)
+        if not project_id:
+            return self._of_directory(cwd)
+        try:
+            require_scope(self.workstead.database, self.caller.uid, project_id)
+        except ProjectNotFound:
+            # A result may have named this checkout, though nothing has been written to it yet.
+            if (here := self._of_directory(cwd)).id != project_id:
+                raise
+            return here
+        return Located(project_id)
+
+    def _of_directory(self, cwd: str | None) -> Located:
+        uid, disk = self.caller.uid, self._disk()
+        if self.own_directory:
+            wanted = self.own_directory / Path(os.path.expanduser(cwd or ""))
+            refusal = f"{wanted} is not a directory. Pass another cwd, or a project_id."
+        elif cwd:
+            wanted = Path(cwd)
+            refusal = "That cwd is not a directory in your workspace. Pass a project_id instead."
+        else:
+            return Located(GLOBAL)
+        if (directory := disk.real(wanted)) is None:
+            raise InvalidPath(refusal)
+        return self.workstead.knowledge.locator.locate(uid, disk, directory)
+
+    def _disk(self) -> Disk:
+        if self.own_directory:
+            return WholeDisk()
+        return WorkspaceOnly(self.workstead.home.of(self.caller.uid).workspace)

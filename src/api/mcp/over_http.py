@@ -1,0 +1,42 @@
+"""/mcp, with the same bearer tokens as REST. It keeps no session, so any worker can answer."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from starlette.requests import Request
+from starlette.types import Receive, Scope, Send
+
+from ...domain.identity import Interface
+from ..call import authenticate, in_thread
+from .boundary import Visitor
+
+if TYPE_CHECKING:
+    from mcp.server.mcpserver import MCPServer
+
+
+@cache
+def _server() -> "MCPServer":
+    # Imported at first use, so that a server which is never asked stays small.
+    from .server import create_server
+
+    return create_server(lambda context: context.request_context.request.scope["visitor"])
+
+
+class Endpoint:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        workstead = request.app.state.workstead
+        scope["visitor"] = Visitor(workstead, await authenticate(workstead, request, Interface.MCP))
+        server = await in_thread(_server)
+        from mcp.server.transport_security import TransportSecuritySettings
+
+        server.streamable_http_app(
+            stateless_http=True,
+            json_response=True,
+            max_request_body_size=workstead.settings.max_document_bytes,
+            # A page that rebinds DNS has no token, and the Host may be any proxy's.
+            transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        )
+        manager = server.session_manager
+        async with manager.run():
+            await manager.handle_request(scope, receive, send)

@@ -1,0 +1,80 @@
+"""What the tools answer."""
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Scoped(Model):
+    project_id: str = Field(description="The scope used: a project, a checkout, or 'global'.")
+
+
+class Paged(Scoped):
+    next_cursor: str | None = Field(None, description="Pass as cursor for more. Null at the end.")
+
+
+class Base(Model):
+    name: str
+    title: str | None
+
+
+class Bases(Paged):
+    items: list[Base]
+
+
+class Document(Model):
+    document_id: str = Field(validation_alias=AliasChoices("document_id", "id"))
+    knowledge_base: str
+    project_id: str = Field(description="The document's scope.")
+    filename: str
+    locked: bool
+    size: int
+    version: int
+    updated_at: str
+    deleted_at: str | None
+
+
+class Documents(Paged):
+    items: list[Document]
+
+
+class Passage(Model):
+    document_id: str
+    filename: str
+    project_id: str
+    heading: str | None
+    text: str
+    score: float
+
+
+class Passages(Scoped):
+    mode: str
+    degraded: str | None = Field(None, description="Why it ran in another mode than was asked.")
+    items: list[Passage]
+
+
+class Line(Model):
+    document_id: str
+    filename: str
+    project_id: str
+    line: int
+    text: str
+
+
+class Lines(Paged):
+    items: list[Line]
+
+
+class Excerpt(Document):
+    content: str
+    total_characters: int
+    next_offset: int | None = Field(description="Pass as offset to read on. Null at the end.")
+
+
+class Context(Documents):
+    kind: str = Field(description="project, checkout or global.")
+    name: str | None
+    path: str | None = Field(description="A project's workdir, or where a checkout is.")
+    instructions: str

@@ -1,0 +1,186 @@
+"""The tools. Each resolves its scope, and calls the use case that REST calls.
+
+Their docstrings are what a model reads.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from ...application.knowledge import scopes
+from ...application.knowledge.bases import DEFAULT_BASE
+from ...application.knowledge.documents import Source
+from ...domain.document import with_passage_replaced
+from ...domain.paging import Window
+from ...domain.text import Id, Label, Text
+from ...projections.projects import PROJECTS
+from . import results
+from .boundary import Visit
+
+Base = Annotated[Label, Field(description="The knowledge base's name.")]
+DocumentId = Annotated[Id, Field(description="From a list, a search or a grep.")]
+WithGlobal = Annotated[bool, Field(description="Also take in the documents that all scopes share.")]
+Limit = Annotated[int, Field(ge=1, le=500)]
+Cursor = Annotated[str | None, Field(description="The next_cursor of the result before.")]
+
+
+def get_context(visit: Visit, limit: Limit = 50, cursor: Cursor = None) -> results.Context:
+    """Call this first: which project or checkout you are in, its instructions and its documents."""
+    workstead, uid, id = visit.workstead, visit.caller.uid, visit.scope.id
+    page = visit.knowledge.reading.in_all_bases(visit.caller, id, Window(limit, cursor))
+    kind, name, path = scopes.described(workstead.database, uid, id)
+    if visit.scope.checkout:
+        kind, name, path = "checkout", visit.scope.checkout.name, str(visit.scope.checkout)
+    project = PROJECTS.find(workstead.database, uid, id)
+    instructions = project.instructions if project else ""
+    return visit.answer(
+        results.Context, **vars(page), kind=kind, name=name, path=path, instructions=instructions
+    )
+
+
+def list_knowledge_bases(visit: Visit, limit: Limit = 50, cursor: Cursor = None) -> results.Bases:
+    """List the knowledge bases. Use it when what you want is not in 'default'."""
+    page = visit.knowledge.bases.listed(visit.caller, Window(limit, cursor))
+    return visit.answer(results.Bases, **vars(page))
+
+
+def list_documents(
+    visit: Visit,
+    knowledge_base: Base = DEFAULT_BASE,
+    include_global: WithGlobal = True,
+    trashed: Annotated[bool, Field(description="List the trash instead.")] = False,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> results.Documents:
+    """List documents, newest first. To find something in them, use search_documents."""
+    if visit.is_unused(knowledge_base):
+        return visit.answer(results.Documents, items=[])
+    address, status = (
+        visit.address(knowledge_base, include_global),
+        "trashed" if trashed else "live",
+    )
+    page = visit.knowledge.reading.listed(address, Window(limit, cursor), status)
+    return visit.answer(results.Documents, **vars(page))
+
+
+def search_documents(
+    visit: Visit,
+    query: Annotated[str, Field(description="A question or some keywords, in any language.")],
+    knowledge_base: Base = DEFAULT_BASE,
+    include_global: WithGlobal = True,
+    mode: Literal["hybrid", "keyword", "vector"] = "hybrid",
+    top_k: Annotated[int, Field(ge=1, le=100)] = 5,
+) -> results.Passages:
+    """Find the passages that best answer a question. For an exact string, use grep_documents."""
+    if visit.is_unused(knowledge_base):
+        return visit.answer(results.Passages, mode=mode, items=[])
+    address = visit.address(knowledge_base, include_global)
+    found = visit.knowledge.search.search(address, query, mode, top_k)
+    return visit.answer(results.Passages, **found._asdict())
+
+
+def grep_documents(
+    visit: Visit,
+    pattern: Annotated[str, Field(description="RE2 syntax. Start with (?i) to ignore case.")],
+    knowledge_base: Base = DEFAULT_BASE,
+    include_global: WithGlobal = True,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+) -> results.Lines:
+    """Find the lines that match a regular expression. Use it for identifiers and exact phrases."""
+    if visit.is_unused(knowledge_base):
+        return visit.answer(results.Lines, items=[])
+    address = visit.address(knowledge_base, include_global)
+    page = visit.knowledge.search.grep(address, pattern, Window(limit, cursor))
+    return visit.answer(results.Lines, **vars(page))
+
+
+def read_document(
+    visit: Visit,
+    document_id: DocumentId,
+    knowledge_base: Base = DEFAULT_BASE,
+    include_global: WithGlobal = True,
+    offset: Annotated[int, Field(ge=0, description="In characters.")] = 0,
+    limit: Annotated[int, Field(ge=1, le=100_000, description="In characters.")] = 20_000,
+) -> results.Excerpt:
+    """Read a document's Markdown, a window at a time. It gives the version that an edit needs."""
+    address = visit.address(knowledge_base, include_global)
+    document, markdown = visit.knowledge.reading.text(address, document_id)
+    text, end = markdown.decode(), offset + limit
+    return results.Excerpt(
+        **dict(results.Document.model_validate(document)),
+        content=text[offset:end],
+        total_characters=len(text),
+        next_offset=end if end < len(text) else None,
+    )
+
+
+def add_document(
+    visit: Visit,
+    filename: Annotated[str, Field(description="Like 'decisions/caching.md'.")],
+    content: Annotated[Text, Field(description="Markdown, or other text.")],
+    knowledge_base: Base = DEFAULT_BASE,
+) -> results.Document:
+    """Save a new document in this scope. To change one that exists, use edit_document."""
+    if knowledge_base == DEFAULT_BASE:
+        visit.knowledge.bases.ensure(visit.caller, DEFAULT_BASE)
+    visit.knowledge.locator.record(visit.caller, visit.scope)
+    source = Source(filename, content.encode())
+    outcome = visit.knowledge.documents.add(visit.address(knowledge_base), source, replace=False)
+    return results.Document.model_validate(outcome.resource)
+
+
+def edit_document(
+    visit: Visit,
+    document_id: DocumentId,
+    version: Annotated[int, Field(description="The one you read. A newer one refuses the edit.")],
+    content: Annotated[Text, Field(description="What replaces old_text, or else the whole text.")],
+    old_text: Annotated[
+        Text | None, Field(description="A passage that occurs exactly once in the document.")
+    ] = None,
+    knowledge_base: Base = DEFAULT_BASE,
+) -> results.Document:
+    """Replace one exact passage of a document, or all its text. Read it first, for its version."""
+
+    def revise(markdown: bytes) -> str:
+        if old_text is None:
+            return content
+        return with_passage_replaced(markdown.decode(), old_text, content)
+
+    address, expected = visit.address(knowledge_base), frozenset([version])
+    outcome = visit.knowledge.documents.edit(address, document_id, revise, expected)
+    return results.Document.model_validate(outcome.resource)
+
+
+def delete_document(
+    visit: Visit, document_id: DocumentId, knowledge_base: Base = DEFAULT_BASE
+) -> results.Document:
+    """Move a document of this scope to the trash. restore_document undoes it."""
+    outcome = visit.knowledge.documents.trash(visit.address(knowledge_base), document_id, None)
+    return results.Document.model_validate(outcome.resource)
+
+
+def restore_document(
+    visit: Visit,
+    document_id: DocumentId,
+    filename: Annotated[str | None, Field(description="Another name, if its own is taken.")] = None,
+    knowledge_base: Base = DEFAULT_BASE,
+) -> results.Document:
+    """Bring a document back from the trash. list_documents shows the trash with trashed=true."""
+    address = visit.address(knowledge_base)
+    outcome = visit.knowledge.documents.restore(
+        address, document_id, filename, None, reconvert=False
+    )
+    return results.Document.model_validate(outcome.resource)
+
+
+READING = (
+    get_context,
+    list_knowledge_bases,
+    list_documents,
+    search_documents,
+    grep_documents,
+    read_document,
+)
+ADDING = (add_document, restore_document)
+CHANGING = (edit_document, delete_document)

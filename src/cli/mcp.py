@@ -1,0 +1,30 @@
+"""workstead mcp"""
+
+from pathlib import Path
+
+import click
+
+from ..application.access import FIRST_USER
+from ..domain.identity import Caller, Interface, Role
+from .terminal import open_workstead, uid
+
+
+@click.command()
+@click.option("--user", type=uid, default=FIRST_USER, show_default=True)
+@click.option(
+    "--cwd",
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    default=".",
+    help="The working directory, for a client that starts its servers somewhere else.",
+)
+def mcp(user: str, cwd: Path) -> None:
+    """Serve the documents of the working directory over MCP, on standard input and output."""
+    # Imported here, so that listing the commands does not load the SDK.
+    from ..api.mcp.boundary import Visitor
+    from ..api.mcp.server import create_server
+
+    workstead = open_workstead()
+    caller = Caller(Role.AGENT, user, user, None, Interface.MCP)
+    visitor = Visitor(workstead, caller, cwd)
+    with workstead.following():
+        create_server(lambda context: visitor).run("stdio")

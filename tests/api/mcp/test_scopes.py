@@ -1,0 +1,101 @@
+"""Which scope a working directory gives."""
+
+import json
+import re
+
+from tests.support.shelf import Shelf
+
+
+def test_one_clone_is_one_scope_and_another_clone_another(agent_in, repository, git, tmp_path):
+    app = repository(tmp_path / "app")
+    git(app, "worktree", "add", "../feature")
+    git(tmp_path, "clone", "app", "second")
+    git(app, "submodule", "add", str(repository(tmp_path / "library")), "vendor")
+    git(app / "vendor", "worktree", "add", "../../vendor-fix")
+    (tmp_path / "shortcut").symlink_to(app / "src")
+    agent = agent_in(app)
+
+    def scopes(*paths):
+        return {agent.get_context(cwd=str(tmp_path / path)).project_id for path in paths}
+
+    [own] = scopes("app", "app/src", "shortcut", "feature")
+    [vendor] = scopes("app/vendor", "vendor-fix")
+    assert re.fullmatch("[0-9A-HJKMNP-TV-Z]{26}", own)
+    assert len({own, vendor, *scopes("second", "library")}) == 4
+    assert scopes(".") == {"global"}
+
+
+def test_a_checkout_reads_as_empty_and_is_recorded_by_its_first_write(
+    agent_in, repository, tmp_path, event_types, alice
+):
+    agent = agent_in(repository(tmp_path / "app"))
+    scope = agent.list_documents().project_id
+    assert (agent.filenames(project_id=scope), event_types()) == ([], [])
+
+    assert agent.add_document(filename="a.md", content="Text.").project_id == scope
+
+    [listed] = alice.list("/v1/scopes")
+    assert (listed.project_id, listed.kind, listed.path) == (scope, "checkout", f"{tmp_path}/app")
+    assert Shelf(alice, "default", scope.lower()).filenames() == ["a.md"]
+
+
+def test_a_moved_checkout_is_shown_as_gone_and_relinked(agent_in, repository, tmp_path, command):
+    scope = agent_in(repository(tmp_path / "app")).add_document(filename="a.md", content="Text.")
+    (tmp_path / "app").rename(tmp_path / "moved")
+
+    def listed():
+        [it] = json.loads(command("knowledge", "scopes", "--user", "alice", "--json").stdout)
+        return it["project_id"], it["path"], it["documents"], it["gone"]
+
+    assert listed() == (scope.project_id, f"{tmp_path}/app", 1, True)
+    assert agent_in(tmp_path / "moved").filenames() == []
+
+    command("knowledge", "relink", "--user", "alice", scope.project_id, f"{tmp_path}/moved/src")
+
+    assert listed() == (scope.project_id, f"{tmp_path}/moved", 1, False)
+    assert agent_in(tmp_path / "moved").filenames() == ["a.md"]
+    assert agent_in(repository(tmp_path / "app")).filenames() == []
+
+
+def test_scopes_that_share_a_directory_are_told_apart_by_their_documents(
+    agent_in, alice, repository
+):
+    conversation = alice.start_conversation()
+    agent = agent_in(repository(alice.workspace / conversation.workdir_path) / "src")
+    assert agent.get_context().project_id == conversation.project_id
+    first = alice.link(conversation.workdir_path, "First", instructions="Be brief.")
+    assert agent.get_context().instructions == "Be brief."
+
+    second = alice.link(conversation.workdir_path, "Second")
+    assert f"{first.id} (First), {second.id} (Second)" in agent.refused("list_documents")
+    agent.add_document(filename="a.md", content="Text.", project_id=second.id)
+    assert agent.get_context().project_id == second.id
+    assert agent.get_context(conversation_id=conversation.id).project_id == conversation.project_id
+
+    alice.delete_project(second)
+    assert agent.get_context().project_id == first.id
+
+
+def test_over_http_nothing_outside_the_workspace_can_be_probed(
+    agent_in, alice, bob, repository, tmp_path
+):
+    project, outside, agent = alice.link("app"), repository(tmp_path / "outside"), agent_in(None)
+    (alice.workspace / "link").symlink_to(outside)
+    assert agent.get_context().project_id == "global"
+    for cwd in ("app", str(alice.workspace / "app")):
+        assert agent.get_context(cwd=cwd).project_id == project.id
+
+    elsewhere = [outside, tmp_path / "absent", bob.workspace, "link", "link/src", "app/../..", "x"]
+    [refusal] = {agent.refused("get_context", cwd=str(cwd)) for cwd in elsewhere}
+    assert "Pass a project_id" in refusal
+
+    answers = set()
+    for target in (outside / ".git", tmp_path / "absent"):
+        (alice.workspace / "app/.git").write_text(f"gitdir: {target}\n")
+        answers.add(agent.refused("get_context", cwd="app"))
+    assert len(answers) == 1
+
+
+def test_a_scope_that_names_nothing_is_not_global(agent_in, bob, tmp_path):
+    for scope in (bob.link("app").id, "0" * 26):
+        assert "project_not_found" in agent_in(tmp_path).refused("list_documents", project_id=scope)
