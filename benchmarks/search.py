@@ -1,7 +1,9 @@
 """How fast search is: against the floor, beside other people's documents, and in a large scope."""
 
+import math
 import time
 from itertools import cycle
+from unittest.mock import patch
 from urllib.parse import quote
 from zlib import crc32
 
@@ -9,14 +11,16 @@ import bm25s
 import numpy as np
 
 from benchmarks.rig import Result, caller, medians, ratio, repeated, wire_to
+from workstead.application.knowledge.catalogs import Catalogs
 from workstead.application.knowledge.documents import Source
 from workstead.application.knowledge.shelves import Address
 from workstead.application.requests import StartConversation
 from workstead.domain.paging import Window
 from workstead.knowledge.ranking import unit
+from workstead.store import search_index
 
 DIMENSIONS = 384
-CHUNKS_PER_FILLER = 500
+CHUNKS_PER_FILLER = 5000
 TOP_K = 10
 
 
@@ -84,11 +88,11 @@ def search_neighbours(new_site):
         for workstead, chunks in ((crowded, 100_000), (quiet, 1_000)):
             address = _small_scope(workstead)
             for neighbour in (shelf(workstead, "ann"), shelf(workstead, "bob")):
-                _fill(workstead, neighbour, Prose().chunks(chunks // 2, words=20))
-            _settle(workstead)
+                _fill(workstead, neighbour, Prose().chunks(chunks // 2, words=10))
+            _embed(workstead, address)
             actions.append(_actions(workstead, address))
         for name in actions[0]:
-            times = medians(*(offered[name] for offered in actions), rounds=10)
+            times = medians(*(offered[name] for offered in actions), rounds=6)
             yield ratio(f"{name} beside 100,000 / 1,000 other chunks", *times, 2)
 
 
@@ -96,7 +100,7 @@ def search_large_scope(new_site):
     chunks, queries, model = Prose().chunks(100_000, words=30), Prose().queries(), RandomModel()
     reference = bm25s.BM25()
     reference.index([chunk.split()[1:] for chunk in chunks], show_progress=False)
-    matrix, turns = model.embed(chunks), cycle(queries)
+    turns = cycle(queries)
 
     def exact(query):
         scores = matrix @ model.embed([query])[0]
@@ -104,8 +108,7 @@ def search_large_scope(new_site):
 
     with _open(new_site()) as workstead:
         address, search = shelf(workstead, "ann"), workstead.knowledge.search
-        _fill(workstead, address, chunks)
-        _settle(workstead)
+        matrix = _fill(workstead, address, chunks)
         ours = _actions(workstead, address)
         floors = {
             "Keyword": (
@@ -154,19 +157,28 @@ def _small_scope(workstead):
 
 
 def _fill(workstead, address, chunks):
-    for start in range(0, len(chunks), CHUNKS_PER_FILLER):
-        add(
-            workstead,
-            address,
-            f"{start}.md",
-            "\n\n".join(chunks[start : start + CHUNKS_PER_FILLER]),
-        )
+    """Each document in one transaction, since no other writer waits."""
+    with patch.object(search_index, "POSTINGS_PER_TRANSACTION", math.inf):
+        for start in range(0, len(chunks), CHUNKS_PER_FILLER):
+            text = "\n\n".join(chunks[start : start + CHUNKS_PER_FILLER])
+            add(workstead, address, f"{start}.md", text)
+    return _embed(workstead, address)
 
 
-def _settle(workstead):
+def _embed(workstead, address):
+    """Give all the scope's chunks random vectors at once, and return those in order."""
     workstead.follower.step()
-    if trouble := workstead.knowledge.search.embedder.embed_pending():
-        raise RuntimeError(trouble)
+    catalog, key = Catalogs(workstead.database).of(address), workstead.knowledge.search.embedder.key
+    random = np.random.default_rng(0)
+    matrix = unit(random.standard_normal((catalog.passages, DIMENSIONS), np.float32))
+    parts = np.split(matrix, list(catalog.first_of.values())[1:])
+    writes = [
+        search_index.set_vectors(catalog.uid, block.id, key, part.tobytes())
+        for block, part in zip(catalog.blocks, parts, strict=True)
+    ]
+    workstead.database.write(*writes)
+    workstead.database.refresh_statistics()
+    return matrix
 
 
 def _actions(workstead, address):

@@ -147,10 +147,10 @@ def next_in_backlog(reader: Reader, model: str, uid: str, after: int) -> Block |
     return Block._make(row) if row else None
 
 
-def set_vectors(block: Block, model: str, packed: bytes) -> Write:
+def set_vectors(uid: str, id: int, model: str, packed: bytes) -> Write:
     """An update and never an insert, so a block that was removed meanwhile stays removed."""
     sql = "UPDATE search_blocks SET model = ?, vectors = ? WHERE uid = ? AND id = ?"
-    return sql, (model, packed, block.uid, block.id)
+    return sql, (model, packed, uid, id)
 
 
 def _among(reader: Reader, numbers: Iterable[int]) -> tuple[str, str]:

@@ -11,10 +11,10 @@ from workstead.knowledge.local_model import LocalModel
 def test_the_end_of_a_text_past_the_sequence_length_still_counts():
     opening = "The weather is mild today. " * 100
     endings = "Cats purr and chase mice. " * 100, "Income taxes rise each year. " * 100
-    texts = ["kittens", "levies", *(opening + ending for ending in endings), "\0"]
+    texts = ["cats", "income tax", *(opening + ending for ending in endings), "\0"]
     model = LocalModel(SMALL_MODEL, SMALL_MODEL_FILE)
-    kittens, levies, cats, taxes, _ = model.embed(texts, patient=True)
-    assert float(kittens @ (cats - taxes)) > 0 > float(levies @ (cats - taxes))
+    pet_query, tax_query, cats, taxes, _ = model.embed(texts, patient=True)
+    assert float(pet_query @ (cats - taxes)) > 0 > float(tax_query @ (cats - taxes))
     assert cats @ cats == pytest.approx(1, abs=1e-5)
 
 

@@ -134,7 +134,7 @@ class Embedder:
                 inputs.append(text if heading in text else f"{heading}\n{text}")
         if inputs:
             packed, self.trouble = self.model.embed(inputs, patient=patient).tobytes(), None
-        self._database.write(search_index.set_vectors(block, self.key, packed))
+        self._database.write(search_index.set_vectors(block.uid, block.id, self.key, packed))
 
     def _record(self, head: int, reasons: dict[str, str]) -> None:
         position, parked = PROGRESS.position(self._database), PROGRESS.parked(self._database)
