@@ -1,0 +1,23 @@
+/** A failed request: the server's problem details, or the code `network` if none arrived. */
+export class Problem extends Error {
+  constructor(details) {
+    super(details.detail);
+    Object.assign(this, details);
+  }
+
+  static unanswered() {
+    return new Problem({ status: 0, code: "network", detail: "The server did not answer." });
+  }
+
+  static async of(response) {
+    const { status } = response;
+    // A proxy's error page is not JSON.
+    const details = await response.json().catch(() => ({}));
+    return new Problem({ code: "internal_error", detail: `HTTP ${status}`, ...details, status });
+  }
+
+  /** Whether the server certainly did not carry the request out. */
+  get isRefusal() {
+    return this.status >= 400 && this.status < 500 && this.status !== 408;
+  }
+}

@@ -1,0 +1,25 @@
+const VIEWS = {
+  new: { tag: "ws-draft", module: "../conversations/draft-view.js" },
+  conversations: { tag: "ws-conversation", module: "../conversations/conversation-view.js" },
+  archived: { tag: "ws-archived", module: "../conversations/archived-view.js" },
+  deleted: { tag: "ws-deleted", module: "../conversations/deleted-view.js" },
+  files: { tag: "ws-files", module: "../files/files-view.js" },
+  documents: { tag: "ws-documents", module: "../documents/documents-view.js" },
+  history: { tag: "ws-history", module: "../history/history-view.js" },
+};
+
+/** Reads `#/name/id?params`. Anything unknown is a draft. */
+export function currentRoute() {
+  const [, name, id, query] = location.hash.match(/^#\/(\w+)(?:\/([\w-]+))?\/?(?:\?(.*))?$/) ?? [];
+  return {
+    name: Object.hasOwn(VIEWS, name) ? name : "new",
+    id,
+    params: new URLSearchParams(query),
+  };
+}
+
+export async function createView(route, api) {
+  const { tag, module } = VIEWS[route.name];
+  await import(module);
+  return Object.assign(document.createElement(tag), { api, route });
+}

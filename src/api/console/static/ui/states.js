@@ -1,0 +1,31 @@
+import { icon } from "../design/icons.js";
+import { translator } from "../i18n/language.js";
+import { explain } from "../i18n/problems.js";
+import { html, nothing } from "../vendor/lit.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+
+export const loadingState = () => html`
+  <div class="state" role="status"><span class="spinner"></span>${t("loading")}</div>
+`;
+
+export const emptyState = (iconName, title, hint, action) => html`
+  <div class="state">
+    ${icon(iconName)}<strong>${title}</strong>${hint ? html`<p>${hint}</p>` : nothing}${action}
+  </div>
+`;
+
+export const errorState = (error, retry) => html`
+  <div class="state" role="alert">
+    ${icon("alert")}
+    <p>${explain(error)}</p>
+    <button type="button" class="button" @click=${retry}>${t("retry")}</button>
+  </div>
+`;
+
+/** For a form. Renders nothing without an error. */
+export const errorNotice = (error) =>
+  error
+    ? html`<p class="notice danger" role="alert">${icon("alert")}${explain(error)}</p>`
+    : nothing;
