@@ -1,10 +1,10 @@
 """/v1/knowledge/{kb}/documents and /trash"""
 
 from collections.abc import AsyncGenerator
-from email.message import Message
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Path, Query, Response
+from python_multipart.multipart import parse_options_header
 from starlette.datastructures import UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 
@@ -171,12 +171,11 @@ async def edit_document(
     address: ToWrite, document_id: PathId, call: Call, response: Response, if_match: IfMatch = None
 ) -> Document:
     """Replace its Markdown with the body. The text before stays as a version."""
-    declared = Message()
-    declared["content-type"] = call.headers.get("content-type", "")
-    if declared.get_content_type() in ("application/json", "multipart/form-data"):
+    kind, options = parse_options_header(call.headers.get("content-type", "").lower())
+    if kind.strip() in (b"application/json", b"multipart/form-data"):
         raise errors.InvalidRequest("Send the Markdown itself as the body, as text/markdown.")
     body = b"".join([chunk async for chunk in _limited(call, address)])
-    text = await in_thread(decode, body, declared.get_content_charset())
+    text = await in_thread(decode, body, options.get(b"charset", b"").decode("latin-1"))
     edit, expected = call.workstead.knowledge.documents.edit, versions(if_match)
     return _answer(response, await in_thread(edit, address, document_id, lambda _: text, expected))
 

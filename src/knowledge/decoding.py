@@ -1,5 +1,7 @@
 """From bytes to text."""
 
+import codecs
+
 from ..domain.errors import UndecodableText
 
 # Fewer candidates mend the guess on short files. Those that could claim valid UTF-8 are left out:
@@ -9,10 +11,14 @@ _CANDIDATES = (
     *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "cp874", "koi8-r"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
 )
+# Python has these codecs too. They are no charsets, and the first two take quadratic time.
+_TRANSFORMS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape")
 
 
 def decode(data: bytes, charset: str | None = None) -> str:
     try:
+        if charset and codecs.lookup(charset).name in _TRANSFORMS:
+            raise LookupError(charset)
         text = data.decode(charset or _detected(data) or "utf-8")
         text.encode()  # Some codecs let lone surrogates through, and nothing can store those.
     except UnicodeError:

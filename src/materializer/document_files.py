@@ -6,7 +6,8 @@
 """
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from io import FileIO
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from ..domain.paths import ROOT, RelativePath
 from . import entries, files
 from .directory import Directory, explained
 from .home import UserHome
+
+_COPY = re.compile(r"[0-9a-f-]{36}\.md")
 
 
 class Written(NamedTuple):
@@ -44,10 +47,17 @@ def knowledge_of(home: UserHome) -> Iterator[Directory]:
 
 def read(home: UserHome, path: RelativePath, limit: int) -> bytes | None:
     """A file that people may have changed, or None if there is none."""
-    with knowledge_of(home) as root, suppress(PathNotFound), files.open_file(root, path) as file:
-        if os.fstat(file.fileno()).st_size > limit:
-            raise StorageUnavailable(f"'{path}' is over {limit:,} bytes. Shorten or move it.")
-        with explained(path):
+    with knowledge_of(home) as root, suppress(PathNotFound):
+        try:
+            file = files.open_file(root, path)
+        except InvalidPath as error:
+            raise StorageUnavailable(
+                f"'{path}' is, or lies behind, a link or another kind of entry. "
+                "Put a regular file in its place, or remove it."
+            ) from error
+        with file, explained(path):
+            if os.fstat(file.fileno()).st_size > limit:
+                raise StorageUnavailable(f"'{path}' is over {limit:,} bytes. Shorten or move it.")
             return file.readall()
     return None
 
@@ -57,16 +67,22 @@ def remove(home: UserHome, path: RelativePath) -> None:
         entries.remove(entry, recursive=True)
 
 
-def is_empty(home: UserHome, path: RelativePath) -> bool | None:
-    """None if there is no such directory."""
+def has_directory(home: UserHome, path: RelativePath) -> bool:
+    with knowledge_of(home) as root, suppress(PathNotFound), root.open(path):
+        return True
+    return False
+
+
+def holds_copies(home: UserHome, docs: RelativePath) -> bool:
+    """Whatever else lies there, like `.DS_Store` or `lost+found`, does not count."""
     with (
         knowledge_of(home) as root,
         suppress(PathNotFound),
-        root.open(path) as directory,
+        root.open(docs) as directory,
         os.scandir(directory.fd) as found,
     ):
-        return next(found, None) is None
-    return None
+        return any(_COPY.fullmatch(entry.name) for entry in found)
+    return False
 
 
 class DocumentFiles:
@@ -100,11 +116,16 @@ class DocumentFiles:
     def note_written(self, written: Written) -> None:
         self.write(self.versions / "written", " ".join(written).encode())
 
-    def write(self, path: RelativePath, data: bytes) -> None:
+    def write(
+        self, path: RelativePath, data: bytes, only_if: Callable[[], bool] = lambda: True
+    ) -> bool:
+        """`only_if` is asked at the last moment, after the slow sync."""
         with (
             knowledge_of(self._home) as root,
             closing(files.Upload(root, path, self._home.staging, True, None)) as upload,
         ):
             upload.write(data)
             upload.sync()
-            upload.publish(root)
+            if wanted := only_if():
+                upload.publish(root)
+            return wanted

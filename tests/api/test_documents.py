@@ -182,3 +182,17 @@ def test_a_rebuild_keeps_documents_and_their_search(workstead, shelf):
     upkeep.rebuild_views(workstead)
     assert (shelf.items("/documents"), shelf.versions(document)) == before
     assert shelf.found("quokka") == ["plan.md"]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "encoding"),
+    [
+        ('Charset="GBK"', "gbk"),
+        ("charset*=%00''a", "utf-8"),
+        ("charset*0=a; charset*=b", "utf-8"),
+    ],
+)
+def test_an_edit_obeys_a_plain_charset_and_ignores_an_extended_one(shelf, parameters, encoding):
+    document, headers = shelf.add(), {"Content-Type": f"text/markdown; {parameters}"}
+    ok(shelf.put(document, "报销".encode(encoding), headers=headers))
+    assert shelf.read(document) == "报销"

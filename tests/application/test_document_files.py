@@ -1,5 +1,6 @@
 """`docs/<id>.md` is the readable truth: what people do to it, and what a crash leaves."""
 
+import os
 import shutil
 
 import pytest
@@ -13,6 +14,7 @@ from workstead.audit.backup import back_up
 from workstead.audit.restore import restore
 from workstead.domain.errors import StorageUnavailable
 from workstead.materializer.document_files import DocumentFiles
+from workstead.materializer.files import Upload
 
 
 @pytest.fixture
@@ -151,3 +153,71 @@ def test_a_running_server_notices_an_edit_by_itself(server):
     shelf = Shelf.create(ann)
     shelf.file(shelf.add()).write_text("The quokka.")
     assert wait_until(lambda: shelf.found("quokka")) == ["plan.md"]
+
+
+def test_a_scan_during_a_reindex_trashes_nothing(workstead, shelf, scan):
+    added = [shelf.add(name) for name in ("a.md", "b.md", "c.md")]
+    shutil.rmtree(shelf.directory / "docs")
+    workstead.knowledge.reindex("alice", lambda _: scan())
+    assert shelf.filenames("/trash") == []
+    assert all(shelf.file(document).exists() for document in added)
+
+
+def test_a_stray_file_does_not_make_an_emptied_directory_a_deletion(shelf, scan):
+    for document in (shelf.add("a.md"), shelf.add("b.md")):
+        shelf.file(document).unlink()
+    (shelf.directory / "docs/.DS_Store").touch()
+    (shelf.directory / "docs/lost+found").mkdir()
+    scan()
+    assert shelf.filenames("/trash") == []
+
+
+def test_a_late_job_does_not_write_into_a_bare_mount_point(workstead, shelf, scan, monkeypatch):
+    edited, other = shelf.add("a.md"), shelf.add("b.md")
+
+    def unmount(*_):
+        for document in (edited, other):
+            shelf.file(document).unlink()
+        raise StorageUnavailable("The disk has gone.")
+
+    with monkeypatch.context() as patch:
+        patch.setitem(workstead.sessions.materializer.jobs, "DocumentEdited", unmount)
+        problem(shelf.put(edited, "The quokka."), 503, "storage_unavailable")
+    workstead.follower.step()
+    scan()
+    assert shelf.filenames("/trash") == []
+
+
+def test_a_purge_is_refused_while_the_versions_are_out_of_reach(shelf, tmp_path):
+    document = shelf.trash(shelf.add())
+    shelf.directory.rename(tmp_path / "disk")
+    problem(shelf.delete(f"/trash/{document.id}"), 503, "storage_unavailable")
+    (tmp_path / "disk").rename(shelf.directory)
+    shelf.purge(document)
+    assert not list(shelf.directory.rglob(f"{document.id}*"))
+
+
+def test_a_save_while_the_copy_is_being_synced_is_not_lost(shelf, monkeypatch):
+    document, sync = shelf.add(), Upload.sync
+
+    def save_meanwhile(upload):
+        sync(upload)
+        if upload.path.name == shelf.file(document).name:
+            shelf.file(document).write_text("Outside.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Upload, "sync", save_meanwhile)
+        ok(shelf.put(document, "Inside."))
+    assert [text for _, text in shelf.versions(document)][1:] == ["Inside.", "Outside."]
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: path.symlink_to("other")])
+def test_what_is_no_regular_file_is_neither_read_nor_taken_for_a_deletion(shelf, scan, make):
+    document = shelf.add()
+    shelf.file(document).unlink()
+    make(shelf.file(document))
+    make(shelf.directory / "docs/unknown.md")
+    scan()
+    refusal = problem(shelf.get(f"/documents/{document.id}"), 503, "storage_unavailable")
+    assert "Put a regular file" in refusal.detail
+    assert shelf.filenames() == ["plan.md"]

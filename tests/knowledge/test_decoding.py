@@ -35,6 +35,8 @@ def test_a_given_charset_is_obeyed():
         (b"\xff", "utf-8", "not text in utf-8"),
         (b"a", "klingon", "unknown"),
         (b"a", "zlib", "unknown"),
+        (b"a", "punycode", "unknown"),
+        (b"a", "unicode_escape", "unknown"),
         (b"+2AA-", "utf-7", "not text in utf-7"),
     ],
 )

@@ -40,13 +40,6 @@ def outsider(uid: str) -> Caller:
     return replace(system(uid), actor="filesystem")
 
 
-def _unmounted(docs: RelativePath, state: str) -> StorageUnavailable:
-    return StorageUnavailable(
-        f"The documents' directory '{docs}' is {state}. "
-        "Mount its disk, or run `workstead knowledge reindex` to write it again."
-    )
-
-
 class Copies:
     def __init__(self, sessions: Sessions, reindex: Reindex, max_text_bytes: int) -> None:
         self._sessions, self._reindex, self._limit = sessions, reindex, max_text_bytes
@@ -89,11 +82,21 @@ class Copies:
 
     def require_mounted(self, uid: str, base_id: str, base: str, scope: str) -> None:
         """A directory that is gone, or has lost several documents at once, is no deletion."""
-        docs = shelf_path(base, scope) / "docs"
-        if (empty := document_files.is_empty(self._home.of(uid), docs)) is not False:
-            enough = 2 if empty else 1
-            if documents.count_live(self._database, uid, base_id, scope, enough) == enough:
-                raise _unmounted(docs, "empty" if empty else "missing")
+        home, docs = self._home.of(uid), shelf_path(base, scope) / "docs"
+        if document_files.holds_copies(home, docs):
+            return
+        enough, state = (2, "empty") if document_files.has_directory(home, docs) else (1, "missing")
+        if documents.count_live(self._database, uid, base_id, scope, enough) == enough:
+            raise StorageUnavailable(
+                f"The documents' directory '{docs}' is {state}. "
+                "Mount its disk, or run `workstead knowledge reindex` to write it again."
+            )
+
+    def require_versions(self, row: DocumentRow) -> None:
+        """Text on a disk that is away would outlive its purge."""
+        versions = self.files(row).versions.parent
+        if not document_files.has_directory(self._home.of(row.uid), versions):
+            raise StorageUnavailable(f"The directory '{versions}' is missing. Mount its disk.")
 
     def write_out(self, rows: Rows, id: str, *, lost: bool = False) -> None:
         """The materializer's job: bring a document's copies and its index entries up to date.
@@ -106,9 +109,12 @@ class Copies:
             for path in (files.copy, files.raw, files.versions):
                 document_files.remove(home, path)
         else:
+            if lost and row.status == "live":
+                self._forget_if_all_lost(rows, row)
             before = files.written()
             if before.text and not lost:
-                self._require_directory(row)
+                # One file written there would pass for the deletion of all the others.
+                self.require_mounted(row.uid, row.base_id, row.knowledge_base, row.project_id)
             if lost or before.original != row.original_hash:
                 files.write(files.raw, files.version(row.original_hash))
             after = Written(self._write_copy(row, files, before.text), row.original_hash)
@@ -125,15 +131,21 @@ class Copies:
         if row.status == "trashed":
             document_files.remove(self._home.of(row.uid), files.copy)
             return ""
-        if found != row.text_hash:
-            files.write(files.copy, files.version(row.text_hash))
-        return row.text_hash
+        if found == row.text_hash or files.write(
+            files.copy, files.version(row.text_hash), only_if=lambda: self._read(row) == seen
+        ):
+            return row.text_hash
+        return written
 
-    def _require_directory(self, row: DocumentRow) -> None:
-        """Making it again with one file in it would pass for the deletion of all the others."""
-        docs = self.files(row).copy.parent
-        if document_files.is_empty(self._home.of(row.uid), docs) is None:
-            raise _unmounted(docs, "missing")
+    def _forget_if_all_lost(self, rows: Rows, row: DocumentRow) -> None:
+        """Once the first copy is back, the others must count as unwritten, and not as deleted."""
+        if document_files.holds_copies(self._home.of(row.uid), self.files(row).copy.parent):
+            return
+        for scope, id in documents.live_places(self._database, row.uid, row.base_id):
+            if scope == row.project_id:
+                files = self.files(rows.get(DOCUMENTS, id))
+                if files.written().text:
+                    files.note_written(Written())
 
     def _write_base(self, rows: Rows, id: str) -> None:
         name, home = rows.get(BASES, id).name, self._home.of(rows.uid)

@@ -128,7 +128,7 @@ class Documents:
             document = session.load(Document, id)
             document.expect(expected)
             document.require_unlocked()
-            require_status(row, "trashed")
+            self._copies.require_versions(require_status(row, "trashed"))
             document.purge()
             session.commit(document)
             return session.outcome(None)
