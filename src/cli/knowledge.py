@@ -114,7 +114,11 @@ def search(
 ) -> None:
     """Print the passages that match best."""
     address = address._replace(include_global=include_global)
-    found = open_workstead().knowledge.search.search(address, query, mode, top_k)
+    searching = open_workstead().knowledge.search
+    if mode != "keyword":  # There may be no server running to do it.
+        with progress("Embedding", searching.stats(address).pending_embeddings) as advance:
+            searching.embedder.embed_pending(address.caller.uid, advance)
+    found = searching.search(address, query, mode, top_k)
     if as_json:
         print_json(found._asdict() | {"items": [hit._asdict() for hit in found.items]})
         return

@@ -112,6 +112,19 @@ def live_blocks(reader: Reader, uid: str, base_id: str, scope: str) -> tuple[lis
     return blocks, (len(ends), sum(ends)) == (len({row[0] for row in rows}), len(blocks))
 
 
+def unindexed(reader: Reader, uid: str, base_id: str) -> list[str]:
+    """The live documents whose present text is not wholly in the index."""
+    sql = """
+        SELECT id FROM view_documents document
+        WHERE uid = ? AND base_id = ? AND status = 'live' AND 0 = (
+            SELECT count(*) FROM search_blocks block
+            WHERE block.uid = document.uid AND block.document_id = document.id
+            AND block.text_hash = document.text_hash AND is_last = 1
+        )
+    """
+    return [id for (id,) in reader.query(sql, (uid, base_id))]
+
+
 def count_passages(reader: Reader, uid: str, base_id: str, scope: str, model: str) -> list[int]:
     """All of a scope's, and those that this model has not embedded."""
     sql = f"SELECT sum(passages), sum(passages) FILTER (WHERE model <> ?) {_SHELVED}"

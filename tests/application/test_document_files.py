@@ -221,3 +221,18 @@ def test_what_is_no_regular_file_is_neither_read_nor_taken_for_a_deletion(shelf,
     refusal = problem(shelf.get(f"/documents/{document.id}"), 503, "storage_unavailable")
     assert "Put a regular file" in refusal.detail
     assert shelf.filenames() == ["plan.md"]
+
+
+def test_a_lost_index_is_admitted_and_mended(workstead, shelf, scan):
+    shelf.add("plan.md", "The quokka.")
+    workstead.database.write(("DELETE FROM search_blocks", ()), ("DELETE FROM search_postings", ()))
+    assert "not indexed" in ok(shelf.get("/search", q="quokka", mode="keyword")).degraded
+    scan(1, sweep=True)
+    assert shelf.found("quokka") == ["plan.md"]
+
+
+def test_a_base_is_not_deleted_while_its_text_is_out_of_reach(shelf, tmp_path):
+    shelf.add()
+    shelf.directory.rename(tmp_path / "unmounted")
+    problem(shelf.user.delete("/v1/knowledge/kb?confirm=kb"), 503, "storage_unavailable")
+    assert shelf.filenames() == ["plan.md"]

@@ -15,13 +15,15 @@ from ..materializing import require_done
 from ..past import Moment, views
 from ..requests import CreateKnowledgeBase
 from ..session import Outcome, Sessions
+from .copies import Copies
 from .shelves import find_base
 
 DEFAULT_BASE = "default"
 
 
 class Bases:
-    def __init__(self, sessions: Sessions) -> None:
+    def __init__(self, sessions: Sessions, copies: Copies) -> None:
+        self._copies = copies
         self._sessions, self._database = sessions, sessions.database
 
     def create(self, caller: Caller, request: CreateKnowledgeBase) -> Outcome[BaseRow]:
@@ -57,7 +59,9 @@ class Bases:
                 raise InvalidRequest(f"This cannot be undone. To go ahead, pass confirm={name}.")
             base.expect(expected)
             rows = documents.of_base(self._database, caller.uid, base.id)
-            held = [session.load(Document, row.id) for row in rows if row.status != "purged"]
+            if rows := [row for row in rows if row.status != "purged"]:
+                self._copies.require_versions(rows[0])
+            held = [session.load(Document, row.id) for row in rows]
             for document in held:
                 document.purge()
             base.delete()

@@ -18,7 +18,8 @@ CACHED_BYTES = 32 * 1024**2
 class Catalog:
     """It numbers the passages from 0, the oldest document's first."""
 
-    def __init__(self, shelf: Shelf, blocks: list[LiveBlock]) -> None:
+    def __init__(self, shelf: Shelf, blocks: list[LiveBlock], *, is_whole: bool) -> None:
+        self.is_whole = is_whole
         self.uid, self.base = shelf.uid, shelf.base.name
         self.shelves = [shelf_key(shelf.base.id, scope) for scope in shelf.scopes]
         self.blocks = sorted(block for block in blocks if block.passages)
@@ -54,9 +55,10 @@ class Catalogs:
         found = [
             search_index.live_blocks(self._reader, uid, shelf.base.id, s) for s in shelf.scopes
         ]
-        catalog = Catalog(shelf, [block for blocks, _ in found for block in blocks])
+        is_whole = all(whole for _, whole in found)
+        catalog = Catalog(shelf, [b for blocks, _ in found for b in blocks], is_whole=is_whole)
         # Indexing follows its event, so a catalog that lacks a document will change without one.
-        if all(whole for _, whole in found) and catalog.rough_bytes <= CACHED_BYTES:
+        if is_whole and catalog.rough_bytes <= CACHED_BYTES:
             with self._guard:
                 self._recent[key] = head, catalog
         return catalog

@@ -24,7 +24,7 @@ class Library:
         # Text in a legacy charset can triple in size as UTF-8.
         longest = max(MARKDOWN_BYTES, 3 * settings.max_document_bytes)
         self._copies = Copies(sessions, self._indexer.update, longest)
-        self.bases = Bases(sessions)
+        self.bases = Bases(sessions, self._copies)
         self.documents = Documents(sessions, self._copies, settings.max_document_bytes)
         self.reading = Reading(sessions.database, self._copies)
         self.locator = Locator(sessions, resolver)

@@ -26,6 +26,7 @@ from ...materializer.lock import Lock
 from ...projections import documents, knowledge_bases, versions
 from ...projections.documents import DOCUMENTS
 from ...projections.knowledge_bases import BaseRow
+from ...store import search_index
 from ..session import Sessions
 from .copies import Copies, outsider
 from .documents import Documents, Source
@@ -76,6 +77,7 @@ class Scanner:
                     self._settle(base, place, memory)
                 if sweep:
                     self._sweep(base)
+                    self._mend_index(base)
                 acting += time.monotonic() - began
             except (WorksteadError, OSError) as error:
                 self._complain(base, error)
@@ -130,6 +132,12 @@ class Scanner:
                 break
         if document_files.read(home, path, self._library.max_bytes) == data:
             document_files.remove(home, path)
+
+    def _mend_index(self, base: BaseRow) -> None:
+        """Finish a reindex, or a restore's, that was cut short."""
+        for id in search_index.unindexed(self._database, base.uid, base.id):
+            with self._sessions.open(outsider(base.uid), wait=False) as session:
+                self._copies.take_in(session, id)
 
     def _sweep(self, base: BaseRow) -> None:
         """Remove content that was written for a commit which never came."""

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MAX_QUERY_CHARACTERS = 2000
 MAX_TOP_K = 100
 
+_NOT_WHOLE = "Some documents are not indexed yet. If it lasts, run `workstead knowledge reindex`."
 _TOTALS = """
     SELECT count(*) FILTER (WHERE status = 'live'), sum(size) FILTER (WHERE status = 'live'),
     count(*) FILTER (WHERE status = 'trashed')
@@ -50,7 +51,7 @@ class Search:
                 if read := texts.passage(block.document_id, block.text_hash, block.spans, number):
                     source = block.document_id, block.filename, block.project_id
                     hits.append(Hit(*source, read[0] or None, read[1], round(score, 6)))
-        return Found(ranking.mode, ranking.degraded, hits)
+        return Found(ranking.mode, ranking.degraded if catalog.is_whole else _NOT_WHOLE, hits)
 
     def grep(self, address: Address, pattern: str, window: Window) -> Page[Line]:
         address.caller.require_content_reader()
