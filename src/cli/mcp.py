@@ -13,7 +13,7 @@ from .terminal import open_workstead, uid
 @click.option("--user", type=uid, default=FIRST_USER, show_default=True)
 @click.option(
     "--cwd",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
     default=".",
     help="The working directory, for a client that starts its servers somewhere else.",
 )
@@ -23,6 +23,10 @@ def mcp(user: str, cwd: Path) -> None:
     from ..api.mcp.boundary import Visitor
     from ..api.mcp.server import create_server
 
+    try:
+        cwd = cwd.resolve()
+    except FileNotFoundError:
+        raise click.ClickException("The working directory is deleted. Pass --cwd.") from None
     workstead = open_workstead()
     caller = Caller(Role.AGENT, user, user, None, Interface.MCP)
     visitor = Visitor(workstead, caller, cwd)

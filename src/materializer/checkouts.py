@@ -14,6 +14,8 @@ from .directory import Directory
 MOST_BYTES_READ = 64 * 1024
 
 _UNREACHABLE = (PathNotFound, InvalidPath, PermissionDenied)
+_REPOSITORY_PARTS = ("objects", "refs")
+_CORE_WORKTREE = re.compile(r'^[ \t]*worktree[ \t]*=[ \t]*"?(.*[^"\s])', re.M)
 
 
 class Disk(ABC):
@@ -79,22 +81,41 @@ class WorkspaceOnly(Disk):
 
 def main_worktree(disk: Disk, directory: Path) -> Path | None:
     """If the directory is a checkout's root, the root of that clone's main worktree."""
-    if disk.read(disk.real(directory / ".git"), "HEAD") is not None:
-        return directory
-    pointer = disk.read(directory, ".git") or ""
-    if not pointer.startswith("gitdir: "):
+    if (git := _repository_of(disk, directory)) is None:
         return None
-    if (git := disk.real(directory / pointer.removeprefix("gitdir: "))) is None:
-        raise _stranded(directory)
     if (shared := disk.read(git, "commondir")) is None:
-        return directory  # A submodule.
-    if (common := disk.real(git / shared)) is None:
+        if _named_worktree(disk, git) and git != directory:
+            return directory  # A submodule.
+    elif (git := disk.real(git / shared)) is None:
         raise _stranded(directory)
-    if common.name == ".git":
-        return common.parent
-    # A submodule's repository names its main worktree. A bare one has none, and stands for it.
-    named = re.search(r'^\s*worktree\s*=\s*"?(.+?)"?\s*$', disk.read(common, "config") or "", re.M)
-    return (named and disk.real(common / named[1])) or common
+    if (named := _named_worktree(disk, git)) and (main := disk.real(git / named)):
+        return main
+    with suppress(InvalidPath):
+        if git.parent in disk.lineage(git) and _repository_of(disk, git.parent) == git:
+            return git.parent
+    # A repository that is bare, or kept apart, names no main worktree. As in git, it stands for it.
+    return git
+
+
+def _repository_of(disk: Disk, directory: Path) -> Path | None:
+    """Git's directory for a checkout's root. A bare repository is its own."""
+    if disk.read(git := disk.real(directory / ".git"), "HEAD") is not None:
+        return git
+    if (pointer := disk.read(directory, ".git") or "").startswith("gitdir: "):
+        if (git := disk.real(directory / pointer.removeprefix("gitdir: "))) is None:
+            raise _stranded(directory)
+        return git
+    if disk.read(directory, "HEAD") and all(disk.real(directory / it) for it in _REPOSITORY_PARTS):
+        return directory
+    return None
+
+
+def _named_worktree(disk: Disk, git: Path) -> str | None:
+    """A submodule's core.worktree, which a sparse checkout moves to a file of its own."""
+    for name in ("config.worktree", "config"):
+        if found := _CORE_WORKTREE.search(disk.read(git, name) or ""):
+            return found[1]
+    return None
 
 
 def is_checkout(path: Path) -> bool:

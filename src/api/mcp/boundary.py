@@ -1,6 +1,7 @@
 """Who calls a tool, and in which scope. This is the only place that decides it."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from ...application.knowledge.shelves import Address, require_scope
 from ...application.workstead import Workstead
 from ...domain.document import GLOBAL
 from ...domain.errors import (
+    AmbiguousScope,
     Deleted,
     InvalidPath,
     ProjectMismatch,
@@ -76,9 +78,10 @@ class Visitor:
             require_scope(self.workstead.database, self.caller.uid, project_id)
         except ProjectNotFound:
             # A result may have named this checkout, though nothing has been written to it yet.
-            if (here := self._of_directory(cwd)).id != project_id:
-                raise
-            return here
+            with suppress(InvalidPath, AmbiguousScope):
+                if (here := self._of_directory(cwd)).id == project_id:
+                    return here
+            raise
         return Located(project_id)
 
     def _of_directory(self, cwd: str | None) -> Located:

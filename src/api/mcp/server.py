@@ -1,6 +1,8 @@
 """The tools on the MCP SDK, each with the same three arguments for its scope."""
 
 import inspect
+import logging
+import re
 from collections.abc import Callable
 from functools import wraps
 from importlib.metadata import version
@@ -8,11 +10,11 @@ from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
-from pydantic import Field
+from mcp.types import Tool, ToolAnnotations
+from pydantic import Field, ValidationError
 
-from ...domain.errors import DocumentExists, WorksteadError
-from ...domain.text import Id, Text
+from ...domain.errors import DocumentExists, KnowledgeBaseNotFound, WorksteadError
+from ...domain.text import Id
 from . import tools
 from .boundary import Visitor
 
@@ -22,6 +24,11 @@ INSTRUCTIONS = (
     "and save what a later session should know."
 )
 
+_FAULT = (
+    "internal_error: Workstead met a fault of its own. Try once more, then tell the user that "
+    "its log has the cause."
+)
+
 Identify = Callable[[Any], Visitor]
 
 
@@ -29,7 +36,7 @@ def _scope(
     context: Context,
     project_id: Annotated[Id | None, Field(description="Another scope: an id or 'global'.")] = None,
     conversation_id: Annotated[Id | None, Field(description="Use its project's scope.")] = None,
-    cwd: Annotated[Text | None, Field(description="Use this directory's scope.")] = None,
+    cwd: Annotated[tools.OptionalText, Field(description="Use this directory's scope.")] = None,
 ) -> None:
     """Only its signature is used."""
 
@@ -40,18 +47,47 @@ _SCOPE = [
 ]
 
 
-class _Strict(MCPServer):
+class _ForModels(MCPServer):
+    async def list_tools(self) -> list[Tool]:
+        listed = await super().list_tools()
+        for tool in listed:
+            properties = {name: _brief(it) for name, it in tool.input_schema["properties"].items()}
+            tool.input_schema = tool.input_schema | {"properties": properties}
+        return listed
+
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
-        # The SDK drops unknown arguments, and a misspelt scope would then write somewhere else.
         for tool in await self.list_tools():
-            known = tool.input_schema["properties"]
-            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
-                raise ToolError(f"{name} has no '{unknown[0]}'. It takes: {', '.join(known)}.")
-        return await super().call_tool(name, arguments, *rest, **more)
+            if tool.name == name:
+                arguments = _meant(tool, arguments)
+        try:
+            return await super().call_tool(name, arguments, *rest, **more)
+        except ToolError as error:
+            if not isinstance(cause := error.__cause__, ValidationError):
+                raise
+            faults = (f"{it['loc'][0]}: {it['msg']}." for it in cause.errors())
+            raise ToolError(f"invalid_request: {' '.join(faults)}") from cause
+
+
+def _brief(schema: dict[str, Any]) -> dict[str, Any]:
+    """An argument's schema, less what costs a model tokens and tells it nothing."""
+    schema = schema.get("anyOf", [{}])[0] | schema
+    unsaid = ("anyOf", "minLength", "maxLength")
+    return {key: value for key, value in schema.items() if key not in unsaid and value is not None}
+
+
+def _meant(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Models fill the options that they do not want with null or an empty string."""
+    known, required = tool.input_schema["properties"], tool.input_schema.get("required", ())
+    # The SDK drops unknown arguments, and a misspelt scope would then write somewhere else.
+    if unknown := sorted(arguments.keys() - known.keys()):
+        raise ToolError(f"{tool.name} has no {unknown[0]!r}. It takes: {', '.join(known)}.")
+    # Without its old_text an edit replaces everything, which is too much to guess.
+    kept = (*required, "old_text")
+    return {name: it for name, it in arguments.items() if name in kept or it not in (None, "")}
 
 
 def create_server(identify: Identify) -> MCPServer:
-    server = _Strict(
+    server = _ForModels(
         "workstead",
         instructions=INSTRUCTIONS,
         version=version("workstead"),
@@ -76,6 +112,9 @@ def _scoped(tool: Callable[..., Any], identify: Identify) -> Callable[..., Any]:
             return tool(identify(context).visit(*where), **arguments)
         except WorksteadError as error:
             raise ToolError(_advice(error)) from error
+        except Exception:
+            logging.getLogger(__name__).exception("The tool %s failed.", tool.__name__)
+            raise ToolError(_FAULT) from None
 
     signature = inspect.signature(tool)
     parameters = [*list(signature.parameters.values())[1:], *_SCOPE]
@@ -91,4 +130,9 @@ def _advice(error: WorksteadError) -> str:
             f"{error.code}: the document {error.facts['document_id']} has that filename. "
             "Choose another, or change that one with edit_document."
         )
-    return f"{error.code}: {error}"
+    if isinstance(error, KnowledgeBaseNotFound):  # No tool creates one by name.
+        return (
+            f"{error.code}: there is no such knowledge base. Choose one from "
+            "list_knowledge_bases. The first add_document makes 'default'."
+        )
+    return f"{error.code}: {re.sub('^q:', 'query:', str(error))}"

@@ -5,18 +5,21 @@ Their docstrings are what a model reads.
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from ...application.knowledge import scopes
 from ...application.knowledge.bases import DEFAULT_BASE
 from ...application.knowledge.documents import Source
 from ...domain.document import with_passage_replaced
+from ...domain.errors import InvalidRequest
 from ...domain.paging import Window
-from ...domain.text import Id, Label, Text
+from ...domain.text import Id, Label, Text, storable
 from ...projections.projects import PROJECTS
 from . import results
 from .boundary import Visit
 
+# Given `Text | None`, the SDK would parse the argument as JSON, and take "null" for no argument.
+OptionalText = Annotated[str | None, AfterValidator(storable)]
 Base = Annotated[Label, Field(description="The knowledge base's name.")]
 DocumentId = Annotated[Id, Field(description="From a list, a search or a grep.")]
 WithGlobal = Annotated[bool, Field(description="Also take in the documents that all scopes share.")]
@@ -136,11 +139,13 @@ def edit_document(
     version: Annotated[int, Field(description="The one you read. A newer one refuses the edit.")],
     content: Annotated[Text, Field(description="What replaces old_text, or else the whole text.")],
     old_text: Annotated[
-        Text | None, Field(description="A passage that occurs exactly once in the document.")
+        OptionalText, Field(description="A passage that occurs exactly once in the document.")
     ] = None,
     knowledge_base: Base = DEFAULT_BASE,
 ) -> results.Document:
     """Replace one exact passage of a document, or all its text. Read it first, for its version."""
+    if old_text == "":
+        raise InvalidRequest("old_text is empty. Quote a passage, or leave it out to replace all.")
 
     def revise(markdown: bytes) -> str:
         if old_text is None:

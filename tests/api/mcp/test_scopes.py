@@ -3,7 +3,11 @@
 import json
 import re
 
+import pytest
+from click.testing import CliRunner
+
 from tests.support.shelf import Shelf
+from workstead.cli.mcp import mcp
 
 
 def test_one_clone_is_one_scope_and_another_clone_another(agent_in, repository, git, tmp_path):
@@ -99,3 +103,43 @@ def test_over_http_nothing_outside_the_workspace_can_be_probed(
 def test_a_scope_that_names_nothing_is_not_global(agent_in, bob, tmp_path):
     for scope in (bob.link("app").id, "0" * 26):
         assert "project_not_found" in agent_in(tmp_path).refused("list_documents", project_id=scope)
+
+
+@pytest.mark.parametrize(
+    ("option", "start", "main"),
+    [
+        (["--bare", "app", "bare.git"], "bare.git", "bare.git"),
+        (["--bare", "app", "clone/.bare"], "clone", "clone"),
+        (["--separate-git-dir", "apart.git", "app", "clone"], "clone", "apart.git"),
+    ],
+)
+def test_worktrees_share_a_scope_wherever_the_repository_is_kept(
+    agent_in, repository, git, tmp_path, option, start, main
+):
+    repository(tmp_path / "app")
+    git(tmp_path, "clone", *option)
+    if (tmp_path / "clone/.bare").exists():
+        (tmp_path / "clone/.git").write_text("gitdir: ./.bare\n")
+    git(tmp_path / start, "worktree", "add", str(tmp_path / "feature"))
+
+    one, other = (agent_in(tmp_path).get_context(cwd=cwd) for cwd in (start, "feature"))
+    assert (one.project_id, one.path) == (other.project_id, str(tmp_path / main))
+
+
+def test_a_sparse_submodule_shares_a_scope_with_its_worktrees(agent_in, repository, git, tmp_path):
+    app = repository(tmp_path / "app")
+    git(app, "submodule", "add", str(repository(tmp_path / "library")), "vendor")
+    git(app / "vendor", "worktree", "add", "../../fix")
+    git(app / "vendor", "sparse-checkout", "set", "src")
+    paths = {agent_in(app).get_context(cwd=cwd).path for cwd in ("vendor", "../fix")}
+    assert paths == {str(app / "vendor")}
+
+
+def test_a_deleted_working_directory_is_never_global(agent_in, tmp_path, monkeypatch):
+    (gone := tmp_path / "gone").mkdir()
+    agent = agent_in(gone)
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert "Pass another cwd" in agent.refused("add_document", filename="a.md", content="Text.")
+    assert "project_not_found" in agent.refused("list_documents", project_id="unknown")
+    assert "Pass --cwd" in CliRunner().invoke(mcp).stderr

@@ -67,6 +67,44 @@ def test_an_edit_replaces_one_passage_of_the_version_that_was_read(agent):
     assert (first.content, rest.content, rest.next_offset) == ('{"a": ', "null}", None)
 
 
+@pytest.mark.parametrize("passage", ["null", "[]", '{"a": 1}'])
+def test_a_passage_that_looks_like_json_is_only_a_passage(agent, passage):
+    id = agent.add_document(filename="a.md", content=f"It is {passage} now.").document_id
+    agent.edit_document(document_id=id, version=1, old_text=passage, content="set")
+    assert agent.read_document(document_id=id).content == "It is set now."
+
+
+@pytest.mark.parametrize("blank", ["", None])
+def test_a_blank_option_is_an_absent_one(agent, blank):
+    blanks = dict.fromkeys(["knowledge_base", "project_id", "conversation_id", "cwd"], blank)
+    id = agent.add_document(filename="a.md", content="Text.", **blanks).document_id
+    assert "leave it out" in agent.refused(
+        "edit_document", document_id=id, version=1, content="New.", old_text=""
+    )
+    agent.delete_document(document_id=id)
+    agent.restore_document(document_id=id, filename=blank)
+    assert agent.filenames(limit=blank, cursor=blank) == ["a.md"]
+
+
+def test_errors_and_schemas_are_brief_and_in_the_tools_own_terms(agent):
+    agent.add_document(filename="a.md", content="Text.")
+    assert "query: pass" in agent.refused("search_documents", query="")
+    assert "list_knowledge_bases" in agent.refused("list_documents", knowledge_base="other")
+    assert agent.refused("list_documents", limit=0).endswith(
+        "limit: Input should be greater than or equal to 1."
+    )
+    assert agent.tools()["get_context"].input_schema["properties"]["cwd"] == {
+        "type": "string",
+        "description": "Use this directory's scope.",
+    }
+
+
+def test_a_fault_is_logged_and_the_model_is_told_what_to_do(agent, workstead, monkeypatch, caplog):
+    monkeypatch.setattr(workstead.knowledge.bases, "listed", lambda *_: 1 / 0)
+    assert "tell the user" in agent.refused("list_knowledge_bases")
+    assert "ZeroDivisionError" in caplog.text
+
+
 def test_a_delete_can_be_undone_and_a_lock_holds(agent, alice):
     added = agent.add_document(filename="a.md", content="Text.")
     assert "edit_document" in agent.refused("add_document", filename="a.md", content="Other.")
