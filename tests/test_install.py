@@ -2,23 +2,12 @@
 
 import re
 import shutil
-import subprocess
 import sys
 
 import pytest
 
 from tests.support.server import Server
-
-
-def run(*command, cwd):
-    result = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=600)
-    assert result.returncode == 0, result.stdout + result.stderr
-
-
-def built_wheel(source):
-    run("uv", "build", "--wheel", "--python", sys.executable, cwd=source)
-    [wheel] = source.glob("dist/*.whl")
-    return wheel
+from tests.support.wheel import built_wheel, copied_source, run
 
 
 def git_url(source):
@@ -31,13 +20,7 @@ def git_url(source):
 
 @pytest.fixture
 def source(pytestconfig, tmp_path):
-    """A copy, since a build leaves files beside its source."""
-    checkout, copy = pytestconfig.rootpath, tmp_path / "source"
-    litter = shutil.ignore_patterns("__pycache__", "*.egg-info")
-    shutil.copytree(checkout / "src", copy / "src", ignore=litter)
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy(checkout / name, copy)
-    return copy
+    return copied_source(pytestconfig.rootpath, tmp_path / "source")
 
 
 @pytest.mark.parametrize("package", [built_wheel, git_url])

@@ -6,6 +6,8 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp
 
 from ..application.settings import Settings
 from ..application.workstead import Workstead
@@ -22,23 +24,38 @@ from . import (
     tokens,
     workspace,
 )
+from .console import pages
 from .mcp.over_http import Endpoint
 
 
 class App(FastAPI):
+    allowed_origins: tuple[str, ...] = ()
+
+    def build_middleware_stack(self) -> ASGIApp:
+        stack = super().build_middleware_stack()
+        if not self.allowed_origins:
+            return stack
+        # Around the whole stack, since `add_middleware` would leave out the answer to a fault.
+        return CORSMiddleware(
+            stack,
+            allow_origins=self.allowed_origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=["ETag", "Workstead-Position"],
+        )
+
     def openapi(self) -> dict[str, Any]:
         return self.openapi_schema or openapi.complete(super().openapi())
 
 
 def create_app(workstead: Workstead | None = None) -> FastAPI:
     """Without a Workstead, it opens its own from the environment, as each worker does."""
+    settings = workstead.settings if workstead else Settings.from_environment()
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with (
-            nullcontext(workstead)
-            if workstead
-            else Workstead(Settings.from_environment()) as opened,
+            nullcontext(workstead) if workstead else Workstead(settings) as opened,
             opened.following(),
         ):
             app.state.workstead = opened
@@ -50,12 +67,14 @@ def create_app(workstead: Workstead | None = None) -> FastAPI:
         summary="Projects, conversations and workspaces for AI agent platforms.",
         license_info={"name": "Apache-2.0", "identifier": "Apache-2.0"},
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.workstead = workstead
+    app.allowed_origins = settings.allowed_origins
     problems.install(app)
     for router in (
         conversations.router,
@@ -68,6 +87,7 @@ def create_app(workstead: Workstead | None = None) -> FastAPI:
         events.router,
         tokens.router,
         health.router,
+        pages.router,
     ):
         app.include_router(router)
     app.add_route("/mcp", Endpoint(), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]

@@ -15,7 +15,7 @@ from ..application.requests import example
 from ..domain.errors import Unauthenticated, Unavailable
 from ..domain.paging import Window
 from ..domain.text import Id, Label, compact_json
-from ..store.log import Wanted
+from ..store.log import Order, Wanted
 from .call import Call, Route, authenticate, in_thread
 from .conventions import Cursor, Limit, Listed
 from .problems import documented
@@ -86,12 +86,13 @@ def list_events(
     after: After = 0,
     type: Type = None,
     subject: Subject = None,
+    order: Annotated[Order, Query(description="`desc` is newest first.")] = "asc",
     limit: Limit = 50,
     cursor: Cursor = None,
 ) -> Response:
     """CloudEvents in log order. A service or an auditor that names no user sees every user's."""
     wanted = visible_to(call.caller, type, subject)
-    page = call.workstead.feed.page(wanted, after, Window(limit, cursor))
+    page = call.workstead.feed.page(wanted, after, Window(limit, cursor), order)
     items = ",".join(map(cloud_event, page.items))
     body = f'{{"items":[{items}],"next_cursor":{compact_json(page.next_cursor)}}}'
     return Response(body, media_type="application/json")

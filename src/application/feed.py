@@ -11,7 +11,7 @@ from ..domain.paging import Page, Window
 from ..domain.text import compact_json
 from ..store import log
 from ..store.database import Reader
-from ..store.log import Wanted
+from ..store.log import Order, Wanted
 from ..store.records import Record, UnreadableEvent
 
 SOURCE = "/workstead"
@@ -29,9 +29,12 @@ class Feed:
     def __init__(self, database: Reader) -> None:
         self._database = database
 
-    def page(self, wanted: Wanted, after: int, window: Window) -> Page[Record]:
-        [start] = window.after(int) or [after]
-        found = log.matching(self._database, wanted, start, None, window.limit + 1)
+    def page(self, wanted: Wanted, after: int, window: Window, order: Order) -> Page[Record]:
+        through = None
+        if key := window.after(int):
+            [last] = key
+            after, through = (last, None) if order == "asc" else (after, last - 1)
+        found = log.matching(self._database, wanted, after, through, window.limit + 1, order)
         return window.page(found, lambda record: [record.position])
 
     def news(self, wanted: Wanted, after: int) -> News:

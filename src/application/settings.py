@@ -1,14 +1,18 @@
 """What an operator can set. Each field is the variable `WORKSTEAD_<NAME>`."""
 
+import re
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
 from pydantic import ByteSize, Field, HttpUrl, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ..domain.errors import Misconfigured
+
+_ORIGIN = re.compile(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?")
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 class Settings(BaseSettings):
@@ -24,6 +28,7 @@ class Settings(BaseSettings):
     embedding_url: HttpUrl | None = Field(None, repr=False)
     embedding_api_key: str | None = Field(None, repr=False, pattern="^[!-~]+$")
     vector_cache_bytes: ByteSize = ByteSize(512 * 1024**2)
+    allowed_origins: Annotated[tuple[str, ...], NoDecode] = ()
 
     @field_validator("database_url")
     @classmethod
@@ -31,6 +36,12 @@ class Settings(BaseSettings):
         if url and not url.startswith(("postgresql://", "postgres://")):
             raise ValueError("must start with postgresql://, or be left unset for SQLite")
         return url
+
+    @field_validator("allowed_origins", mode="before")
+    @classmethod
+    def _are_origins(cls, given: str | tuple[str, ...]) -> tuple[str, ...]:
+        entries = given.split(",") if isinstance(given, str) else given
+        return tuple(_origin(entry.strip()) for entry in entries if entry.strip())
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -40,3 +51,11 @@ class Settings(BaseSettings):
             fault = error.errors()[0]
             reason = fault["msg"].removeprefix("Value error, ")
             raise Misconfigured(f"WORKSTEAD_{str(fault['loc'][0]).upper()}: {reason}.") from None
+
+
+def _origin(entry: str) -> str:
+    """Spelled as a browser sends it, since the two are compared exactly."""
+    origin = entry.lower().removesuffix("/")
+    if not _ORIGIN.fullmatch(origin):
+        raise ValueError(f"{entry!r} must be like https://app.example.com, with no path or *")
+    return origin.removesuffix(_DEFAULT_PORTS[origin.partition(":")[0]])

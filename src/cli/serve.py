@@ -18,7 +18,7 @@ BACKLOG = 2048
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True)
 def serve(host: str, port: int, workers: int) -> None:
-    """Serve the API. A first run prints a token."""
+    """Serve the API and the console. A first run prints a token."""
     # Imported here, so that the other commands start without them.
     import uvicorn
     from uvicorn.supervisors import Multiprocess
@@ -61,8 +61,15 @@ def _greet(listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     with Workstead(Settings.from_environment()) as workstead:
-        lines = [f"  Home       {workstead.home.root}", f"  API docs   {url}/docs"]
-        if first := workstead.access.issue_first():
+        first = workstead.access.issue_first()
+        # A browser never sends the fragment, so the token reaches no log.
+        console = f"{url}/#token={first.secret}" if first else f"{url}/"
+        lines = [
+            f"  Console    {console}",
+            f"  API docs   {url}/docs",
+            f"  Home       {workstead.home.root}",
+        ]
+        if first:
             lines += [
                 f"  Workspace  {workstead.users.show(FIRST_USER).workspace}",
                 f"\nThe token of the user '{FIRST_USER}', shown only this once:\n",

@@ -3,7 +3,7 @@
 import secrets
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..domain.events import Event
 from ..domain.identity import Caller
@@ -11,6 +11,8 @@ from .database import Reader, Transaction, Write, insert_sql, placeholders
 from .records import Record, payload
 
 BATCH = 2000
+
+Order = Literal["asc", "desc"]
 
 _SELECT = f"SELECT {', '.join(Record._fields)} FROM events"
 _INSERT = insert_sql("events", Record._fields)
@@ -150,14 +152,19 @@ def every(reader: Reader, wanted: Wanted, after: int, through: int | None) -> It
 
 
 def matching(
-    reader: Reader, wanted: Wanted, after: int, through: int | None, limit: int
+    reader: Reader,
+    wanted: Wanted,
+    after: int,
+    through: int | None,
+    limit: int,
+    order: Order = "asc",
 ) -> list[Record]:
     optional = {"position <= ?": through, "uid = ?": wanted.uid, "subject = ?": wanted.subject}
     given = {condition: value for condition, value in optional.items() if value is not None}
     conditions = ["position > ?", *given]
     if wanted.types:
         conditions.append(f"type IN ({placeholders(len(wanted.types))})")
-    sql = f"{_SELECT} WHERE {' AND '.join(conditions)} ORDER BY position LIMIT {limit}"
+    sql = f"{_SELECT} WHERE {' AND '.join(conditions)} ORDER BY position {order} LIMIT {limit}"
     return list(map(Record._make, reader.query(sql, [after, *given.values(), *wanted.types])))
 
 

@@ -10,19 +10,21 @@ from tests.support.server import Command, Server
 
 
 def test_a_first_run_prints_a_token_once_and_a_crash_loses_nothing(server, home):
-    [token] = re.findall(r"wst_\S+", server.stdout)
+    [token] = re.findall(r"TOKEN=(\S+)", server.stdout)
+    assert f"Console    {server.url}/#token={token}\n" in server.stdout
     conversation = User(server.http, token).start_conversation()
     assert (conversation.uid, home.stat().st_mode & 0o777) == ("local", 0o700)
     assert server.url.startswith("http://127.0.0.1:")
     server.kill()
     server.start()
     assert "wst_" not in server.stdout + server.stderr
+    assert f"Console    {server.url}/\n" in server.stdout
     assert ids(User(server.http, token).conversations()) == [conversation.id]
 
 
 def test_two_workers_print_one_token_and_stop_cleanly(home):
     with Server(home, workers=2) as server:
-        [token] = re.findall(r"wst_\S+", server.stdout)
+        [token] = re.findall(r"TOKEN=(\S+)", server.stdout)
         assert ok(User(server.http, token).get("/v1/me")).uid == "local"
         assert (server.stop(), "Traceback" in server.stderr) == (0, False)
 
@@ -44,6 +46,7 @@ def test_a_port_in_use_is_one_sentence_and_does_not_spend_the_first_token(home):
         ("WORKSTEAD_TIMEZONE", "Mars/Olympus"),
         ("WORKSTEAD_MAX_UPLOAD_BYTES", "plenty"),
         ("WORKSTEAD_DATABASE_URL", "sqlite:///elsewhere.db"),
+        ("WORKSTEAD_ALLOWED_ORIGINS", "*"),
         ("WORKSTEAD_HOME", "{file}"),
     ],
 )

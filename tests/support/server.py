@@ -37,6 +37,7 @@ class Command:
     def __init__(
         self, home: Path, database_url: str | None = None, env: Mapping[str, str] | None = None
     ) -> None:
+        self.executable = EXECUTABLE
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("WORKSTEAD_")}
         self.env["WORKSTEAD_HOME"] = str(home)
         self.env["WORKSTEAD_EMBEDDING_MODEL"] = "none"
@@ -46,7 +47,7 @@ class Command:
 
     def __call__(self, *arguments: str, check: bool = True) -> subprocess.CompletedProcess[str]:
         result = subprocess.run(
-            [EXECUTABLE, *arguments],
+            [self.executable, *arguments],
             env=self.env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -104,7 +105,7 @@ class Server:
         logs = Path(self._logs.name)
         with (logs / "stdout").open("w") as stdout, (logs / "stderr").open("w") as stderr:
             self._process = subprocess.Popen(
-                [EXECUTABLE, "serve", "--port", "0", "--workers", str(self._workers)],
+                [self.command.executable, "serve", "--port", "0", "--workers", str(self._workers)],
                 env=self.command.env,
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,

@@ -1,0 +1,127 @@
+"""Chromium, against the installed wheel and a real server.
+
+`CONSOLE_FROM_CHECKOUT=1` skips the build and serves the checkout's files, for development.
+"""
+
+import os
+import shutil
+from uuid import uuid4
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.browser import EMBEDDER, Console
+from tests.support.client import User
+from tests.support.server import Server
+from tests.support.wheel import installed_command
+from workstead.application.settings import Settings
+from workstead.application.workstead import Workstead
+from workstead.domain.identity import Role
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+NO_BROWSER = f"The console's tests need one of these on PATH: {', '.join(BROWSERS)}."
+PATIENCE_MS = 15_000
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if not (executable := next(filter(None, map(shutil.which, BROWSERS)), None)):
+        if os.environ.get("CI", "").lower() in ("true", "1"):
+            pytest.fail(NO_BROWSER, pytrace=False)
+        pytest.skip(NO_BROWSER)
+    return executable
+
+
+# Playwright keeps an event loop running in this thread, which would break later async tests.
+@pytest.fixture(scope="module")
+def browser(chromium):
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="session")
+def console_home(tmp_path_factory):
+    return tmp_path_factory.mktemp("console") / "home"
+
+
+@pytest.fixture(scope="session")
+def console_server(chromium, console_home, pytestconfig):
+    """One for the run, or for each xdist worker. Pages at `EMBEDDER` may call it."""
+    server = Server(console_home, env={"WORKSTEAD_ALLOWED_ORIGINS": EMBEDDER})
+    if not os.environ.get("CONSOLE_FROM_CHECKOUT"):
+        server.command.executable = installed_command(pytestconfig.rootpath, console_home.parent)
+    with server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def console_workstead(console_server, console_home):
+    """The server's data, opened in process: far quicker than a command for each token."""
+    with Workstead(Settings(home=console_home)) as workstead:
+        yield workstead
+
+
+@pytest.fixture
+def new_user(console_server, console_workstead):
+    """Make an API client for a new user, or `new_user(user.uid, "agent")` for a known one."""
+
+    def new_user(uid=None, role="user"):
+        uid = uid or f"user-{uuid4().hex[:8]}"
+        token = console_workstead.access.issue(role=Role(role), uid=uid, lifetime=None).secret
+        user = User(console_server.http, token, console_workstead.users.show(uid).workspace)
+        user.uid = uid
+        return user
+
+    return new_user
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()
+
+
+@pytest.fixture
+def new_console(browser, console_server):
+    """Make a tab: `new_console(user, locale="zh-CN")`. Its undeclared errors fail the test."""
+    consoles = []
+
+    def new_console(user, **options):
+        defaults = {"locale": "en-US", "timezone_id": "UTC", "reduced_motion": "reduce"}
+        context = browser.new_context(base_url=console_server.url, **defaults | options)
+        context.set_default_timeout(PATIENCE_MS)
+        consoles.append(Console(context.new_page(), user.token))
+        return consoles[-1]
+
+    yield new_console
+    errors = [error for console in consoles for error in console.close()]
+    assert not errors, "\n".join(errors)
+
+
+@pytest.fixture
+def console(new_console, user):
+    return new_console(user)
+
+
+@pytest.fixture
+def page(console):
+    return console.page
+
+
+@pytest.fixture
+def axe(page):
+    """Fail on a serious or critical violation in the page as it is now, or in `axe(other)`."""
+
+    def check(page=page):
+        serious = [
+            f"{violation['id']}: {node['target']}: {node['failureSummary']}"
+            for violation in Axe().run(page).response["violations"]
+            if violation["impact"] in ("serious", "critical")
+            for node in violation["nodes"]
+        ]
+        assert not serious, "\n".join(serious)
+
+    return check
