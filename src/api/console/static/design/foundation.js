@@ -75,6 +75,10 @@ export const foundation = css`
     stroke-linecap: round;
     stroke-linejoin: round;
   }
+  a.plain:not(:hover) {
+    color: inherit;
+    text-decoration: none;
+  }
   .muted {
     color: var(--muted);
   }
@@ -155,11 +159,17 @@ export const foundation = css`
     border-radius: var(--radius-lg);
     background: var(--surface);
   }
+  [data-dropping] {
+    outline: 2px dashed var(--accent);
+    outline-offset: -2px;
+    background: var(--accent-soft);
+  }
   .list {
     padding: 0;
     list-style: none;
   }
   .divided > li {
+    gap: var(--space-3);
     padding: var(--space-3) var(--space-4);
   }
   .divided > li + li {

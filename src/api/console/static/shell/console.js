@@ -1,25 +1,75 @@
-import { Api } from "../api/client.js";
 import { WorksteadElement } from "../ui/element.js";
-import { html } from "../vendor/lit.js";
-import { createView, currentRoute } from "./routes.js";
+import { dismissQuestions } from "../ui/questions.js";
+import { errorState, loadingState } from "../ui/states.js";
+import { html, keyed } from "../vendor/lit.js";
+import { forgetToken, savedToken, signIn, takeLinkToken } from "./credentials.js";
+import "./frame.js";
+import { applyPreferences } from "./preferences.js";
+import "./sign-in.js";
 
+/** Shows the sign-in form, or the console of whoever is signed in. */
 class Console extends WorksteadElement {
-  static properties = { view: { state: true } };
+  static properties = { access: { state: true } };
 
   connectedCallback() {
     super.connectedCallback();
-    const token = new URLSearchParams(location.hash.slice(1)).get("token");
-    if (token) sessionStorage.setItem("workstead.token", token);
-    if (token) history.replaceState(null, "", "#/new");
-    const api = new Api({ token: sessionStorage.getItem("workstead.token") });
-    const show = async () =>
-      currentRoute().name === "new" || (this.view = await createView(currentRoute(), api));
-    this.listen(window, "hashchange", show);
-    show();
+    applyPreferences();
+    this.#resume(takeLinkToken() ?? savedToken());
+    this.listen(window, "hashchange", () => {
+      const token = takeLinkToken();
+      if (token) this.#resume(token);
+    });
+    this.listen(window, "storage", () => this.access.user && !savedToken() && this.#signOut());
+  }
+
+  async #resume(token) {
+    this.access = { checking: Boolean(token) };
+    if (!token) return;
+    try {
+      await this.#signIn(token);
+    } catch (error) {
+      if (!error.isRefusal) this.access = { error, retry: () => this.#resume(token) };
+      else if (token === savedToken()) this.#signOut({ expired: true });
+      else this.access = { error };
+    }
+  }
+
+  async #signIn(token) {
+    const user = await signIn(token);
+    user.api.addEventListener("unauthenticated", () => {
+      if (this.access.user === user) this.#signOut({ expired: true });
+    });
+    this.access = { user };
+  }
+
+  #submitToken({ detail: token }) {
+    this.#signIn(token).catch((error) => (this.access = { error }));
+  }
+
+  #signOut(reason = {}) {
+    forgetToken();
+    dismissQuestions();
+    this.access = reason;
   }
 
   render() {
-    return html`<main>${this.view}</main>`;
+    const { user, checking, retry, error, expired } = this.access;
+    if (checking) return loadingState();
+    if (retry) return errorState(error, retry);
+    if (!user)
+      return html`<ws-sign-in
+        .error=${error}
+        .expired=${expired}
+        @token=${this.#submitToken}
+      ></ws-sign-in>`;
+    return keyed(
+      user,
+      html`<ws-frame
+        .api=${user.api}
+        .uid=${user.uid}
+        @sign-out=${() => this.#signOut()}
+      ></ws-frame>`,
+    );
   }
 }
 

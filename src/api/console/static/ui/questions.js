@@ -69,3 +69,7 @@ export function ask(question) {
 
 /** Asks yes or no: `{ heading, message, action, danger, submit }`. */
 export const confirm = async (question) => (await ask(question)) !== null;
+
+export function dismissQuestions() {
+  for (const question of document.querySelectorAll("ws-question")) question.emit("close");
+}

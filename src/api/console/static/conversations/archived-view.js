@@ -1,0 +1,29 @@
+import { translator } from "../i18n/language.js";
+import { WorksteadElement } from "../ui/element.js";
+import { RecordList } from "../ui/record-list.js";
+import { emptyState } from "../ui/states.js";
+import { html } from "../vendor/lit.js";
+import { describeConversation, shelf } from "./shelf.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+
+class ArchivedView extends WorksteadElement {
+  #conversations = new RecordList(this, "/v1/conversations", () => ({ status: "archived" }));
+
+  render() {
+    return html`
+      <div class="page">
+        <header class="page-header">
+          <div>
+            <h1>${t("archived")}</h1>
+            <p>${t("archivedHint")}</p>
+          </div>
+        </header>
+        ${shelf(this.#conversations, describeConversation(this.api), emptyState("archive", t("noArchived")))}
+      </div>
+    `;
+  }
+}
+
+customElements.define("ws-archived", ArchivedView);

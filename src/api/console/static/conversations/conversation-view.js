@@ -1,0 +1,93 @@
+import { changesRecords, conversationFiles } from "../api/paths.js";
+import { icon } from "../design/icons.js";
+import "../files/file-browser.js";
+import { FileStore } from "../files/file-store.js";
+import { formatTime } from "../i18n/format.js";
+import { translator } from "../i18n/language.js";
+import { projectLabel } from "../projects/project-label.js";
+import { isUnavailable, unavailableNotice } from "../projects/unavailable.js";
+import { WorksteadElement } from "../ui/element.js";
+import { errorState, loadingState } from "../ui/states.js";
+import { css, html, nothing } from "../vendor/lit.js";
+import { comeback, conversationMenu, titleOf } from "./actions.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+
+class ConversationView extends WorksteadElement {
+  static properties = { loaded: { state: true } };
+
+  static styles = css`
+    header {
+      padding-bottom: var(--space-5);
+      border-bottom: 1px solid var(--border);
+    }
+  `;
+
+  #store;
+  #latest;
+
+  connectedCallback() {
+    super.connectedCallback();
+    this.#store = new FileStore(this.api, conversationFiles(this.route.id));
+    this.listen(this.api, "change", ({ detail }) => changesRecords(detail.path) && this.#load());
+    this.#load();
+  }
+
+  async #load() {
+    const reading = (this.#latest = this.#read().catch((error) => ({ error })));
+    const loaded = await reading;
+    if (reading === this.#latest) this.loaded = loaded;
+  }
+
+  async #read() {
+    const conversation = await this.api.get(`/v1/conversations/${this.route.id}`);
+    return { conversation, project: await this.api.get(`/v1/projects/${conversation.project_id}`) };
+  }
+
+  render() {
+    if (!this.loaded) return loadingState();
+    const { error, conversation, project } = this.loaded;
+    if (error) return errorState(error, () => this.#load());
+    const deleted = conversation.status === "deleted";
+    return html`
+      <div class="page">
+        <header class="stack tight">
+          <div class="row">
+            <h1 class="grow">${titleOf(conversation)}</h1>
+            ${conversation.pinned ? html`<span class="badge accent">${icon("pin")}${t("pinned")}</span>` : nothing}
+            ${deleted ? nothing : conversationMenu(this.api, conversation)}
+          </div>
+          ${projectLabel(project)}
+          <p class="row muted">
+            ${icon("history")}${t("started", { time: formatTime(conversation.created_at) })}
+          </p>
+        </header>
+        ${conversation.status === "active" ? nothing : this.#renderPutAway(conversation)}
+        ${deleted ? nothing : this.#renderFiles(project)}
+      </div>
+    `;
+  }
+
+  #renderPutAway(conversation) {
+    const { label, run } = comeback(this.api, conversation);
+    const deletion = conversation.project.status === "deleted" ? "projectIsDeleted" : "isDeleted";
+    const archived = conversation.status === "archived";
+    return html`
+      <div class="notice">
+        ${icon(archived ? "archive" : "trash")}
+        <p class="grow">${t(archived ? "isArchived" : deletion)}</p>
+        <button class="button small" @click=${run}>${label}</button>
+      </div>
+    `;
+  }
+
+  #renderFiles(project) {
+    if (isUnavailable(project)) return unavailableNotice(this.api, project);
+    return html`<ws-file-browser .store=${this.#store} .uploadLabel=${t("attach")}
+      ><h2>${t("files")}</h2></ws-file-browser
+    >`;
+  }
+}
+
+customElements.define("ws-conversation", ConversationView);

@@ -1,0 +1,45 @@
+import { translator } from "../i18n/language.js";
+import { restoreProject } from "../projects/actions.js";
+import { WorksteadElement } from "../ui/element.js";
+import { RecordList } from "../ui/record-list.js";
+import { emptyState } from "../ui/states.js";
+import { html } from "../vendor/lit.js";
+import { describeConversation, shelf } from "./shelf.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+
+class DeletedView extends WorksteadElement {
+  #projects = new RecordList(this, "/v1/projects", () => ({ status: "deleted" }));
+  #conversations = new RecordList(this, "/v1/conversations", () => ({ status: "deleted" }));
+
+  #describeProject = (project) => ({
+    iconName: "folder",
+    name: project.name,
+    detail: project.workdir_path,
+    action: { label: t("restore"), run: () => restoreProject(this.api, project) },
+  });
+
+  render() {
+    return html`
+      <div class="page">
+        <header class="page-header">
+          <div>
+            <h1>${t("deleted")}</h1>
+            <p>${t("deletedHint")}</p>
+          </div>
+        </header>
+        <section class="stack tight" aria-labelledby="projects">
+          <h2 id="projects">${t("projects")}</h2>
+          ${shelf(this.#projects, this.#describeProject, emptyState("folder", t("noDeletedProjects")))}
+        </section>
+        <section class="stack tight" aria-labelledby="conversations">
+          <h2 id="conversations">${t("conversations")}</h2>
+          ${shelf(this.#conversations, describeConversation(this.api), emptyState("chat", t("noDeleted")))}
+        </section>
+      </div>
+    `;
+  }
+}
+
+customElements.define("ws-deleted", DeletedView);

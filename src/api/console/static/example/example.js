@@ -1,0 +1,23 @@
+const picker = document.querySelector("workstead-picker");
+const output = document.querySelector("output");
+const on = (id, type, listener) => document.getElementById(id).addEventListener(type, listener);
+const fields = () => ({ title: document.getElementById("message").value || null });
+
+function showFailure(error) {
+  if (error.name !== "AbortError") output.value = error.message;
+}
+
+// A platform gets its user's token from its own server, which asks `POST /v1/tokens`.
+on("token", "input", ({ target }) => (picker.token = target.value));
+on("send", "click", () => picker.start(fields()).catch(showFailure));
+on("attachment", "change", ({ target }) => {
+  for (const file of target.files) picker.attach(file, { fields: fields() }).catch(showFailure);
+});
+on("reset", "click", () => {
+  picker.reset();
+  output.value = "";
+});
+
+picker.addEventListener("workstead-start", ({ detail: { conversation } }) => {
+  output.value = `Started in ${conversation.workdir_path}`;
+});

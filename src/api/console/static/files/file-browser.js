@@ -1,0 +1,74 @@
+import { icon } from "../design/icons.js";
+import { translator } from "../i18n/language.js";
+import { WorksteadElement } from "../ui/element.js";
+import { ask } from "../ui/questions.js";
+import { css, html, nothing } from "../vendor/lit.js";
+import { chooseFiles, dropTarget } from "./choosing.js";
+import "./folder.js";
+import "./preview.js";
+import strings from "./strings.js";
+import "./upload-list.js";
+
+const t = translator(strings);
+
+/** The tree of a `store`, with uploads and previews. Its slot starts the toolbar. */
+class FileBrowser extends WorksteadElement {
+  static properties = { store: { attribute: false }, uploadLabel: {}, previewed: { state: true } };
+
+  static styles = css`
+    slot {
+      display: block;
+      margin-right: auto;
+    }
+    .card {
+      min-height: 120px;
+      padding: var(--space-2);
+    }
+  `;
+
+  upload(folder, files) {
+    this.find("ws-upload-list").add(files, (file, options) =>
+      this.store.upload(folder, file, options),
+    );
+  }
+
+  makeFolder(folder) {
+    return ask({
+      heading: t("newFolder"),
+      label: t("folderName"),
+      action: t("create"),
+      submit: (name) => this.store.makeFolder(folder, name),
+    });
+  }
+
+  preview(entry) {
+    this.previewed = entry;
+  }
+
+  render() {
+    const upload = (files) => this.upload("", files);
+    const drop = dropTarget(upload);
+    return html`
+      <div class="stack">
+        <div class="row wrap">
+          <slot></slot>
+          <div class="row">
+            <button class="button" @click=${() => this.makeFolder("")}>
+              ${icon("folder-plus")}${t("newFolder")}
+            </button>
+            <button class="button primary" @click=${() => chooseFiles(upload)}>
+              ${icon("upload")}${this.uploadLabel ?? t("upload")}
+            </button>
+          </div>
+        </div>
+        <ws-upload-list></ws-upload-list>
+        <div class="card" @dragover=${drop} @dragleave=${drop} @drop=${drop}>
+          <ws-folder .browser=${this} .store=${this.store} path=""></ws-folder>
+        </div>
+      </div>
+      ${this.previewed ? html`<ws-preview .store=${this.store} .entry=${this.previewed} @close=${() => this.preview(null)}></ws-preview>` : nothing}
+    `;
+  }
+}
+
+customElements.define("ws-file-browser", FileBrowser);

@@ -1,0 +1,41 @@
+import { WORKSPACE } from "../api/paths.js";
+import { translator } from "../i18n/language.js";
+import { WorksteadElement } from "../ui/element.js";
+import { html } from "../vendor/lit.js";
+import "./file-browser.js";
+import { FileStore } from "./file-store.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+
+class FilesView extends WorksteadElement {
+  static properties = { store: { state: true } };
+
+  willUpdate() {
+    this.store ??= new FileStore(this.api, WORKSPACE);
+  }
+
+  #showUnbound({ target }) {
+    this.store = new FileStore(this.api, WORKSPACE, { includeUnbound: target.checked });
+  }
+
+  render() {
+    return html`
+      <div class="page">
+        <header class="page-header">
+          <div>
+            <h1>${t("files")}</h1>
+            <p>${t("intro")}</p>
+          </div>
+        </header>
+        <ws-file-browser .store=${this.store}>
+          <label class="row muted"
+            ><input type="checkbox" @change=${this.#showUnbound} />${t("showUnbound")}</label
+          >
+        </ws-file-browser>
+      </div>
+    `;
+  }
+}
+
+customElements.define("ws-files", FilesView);

@@ -1,0 +1,132 @@
+import { icon } from "../design/icons.js";
+import { translator } from "../i18n/language.js";
+import { WorksteadElement } from "../ui/element.js";
+import { Popup } from "../ui/popup.js";
+import { css, html, nothing } from "../vendor/lit.js";
+import { choice } from "./choice.js";
+import "./history-dialog.js";
+import "./project-form.js";
+import { SearchableList } from "./searchable-list.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+
+/** The four ways to a project. Emits `choose` with one, or with null for an automatic one. */
+class ProjectSelect extends WorksteadElement {
+  static properties = {
+    project: { attribute: false },
+    locked: { type: Boolean },
+    dialog: { state: true },
+  };
+
+  static styles = css`
+    .button {
+      max-width: 100%;
+      border-color: var(--border);
+    }
+    .button > .icon:first-of-type,
+    [aria-current="true"] > .icon {
+      color: var(--accent);
+    }
+    :popover-open {
+      display: flex;
+      flex-direction: column;
+    }
+    ws-search-field {
+      margin: var(--space-1);
+    }
+    .results {
+      max-height: 256px;
+      overflow-y: auto;
+    }
+    .state {
+      padding: var(--space-4);
+    }
+    footer {
+      margin-top: var(--space-1);
+      padding-top: var(--space-1);
+      border-top: 1px solid var(--border);
+    }
+  `;
+
+  #popup = new Popup(this, { width: 340, height: 300 });
+  #projects = new SearchableList(this, "/v1/projects");
+
+  willUpdate(changed) {
+    if (changed.has("locked") && this.locked) this.#show(null);
+  }
+
+  #show(dialog) {
+    this.#popup.close();
+    this.dialog = dialog;
+  }
+
+  #choose(project) {
+    this.#popup.close();
+    this.emit("choose", project);
+  }
+
+  #closeDialog() {
+    this.dialog = null;
+    this.find("[popovertarget]").focus();
+  }
+
+  render() {
+    const name = this.project?.name ?? t("automatic");
+    return html`
+      <button
+        class="button"
+        popovertarget="popup"
+        aria-label="${t("project")}: ${name}"
+        ?disabled=${this.locked}
+        @click=${() => this.#projects.search("")}
+      >
+        ${icon(this.project ? "folder" : "spark")}<span class="truncate">${name}</span
+        >${icon("chevron-down")}
+      </button>
+      ${this.#popup.render(() => this.#renderChoices())} ${this.#renderDialog()}
+    `;
+  }
+
+  #renderChoices() {
+    return html`
+      ${this.#projects.renderField(t("searchProjects"))}
+      <div class="results">
+        ${choice({ iconName: "spark", title: t("automatic"), detail: t("automaticHint"), chosen: !this.project, choose: () => this.#choose(null) })}
+        ${this.#projects.renderResults(this.#renderProject, t("noProjects"))}
+      </div>
+      <footer>
+        ${choice({ iconName: "plus", title: t("newProject"), choose: () => this.#show({ path: "" }) })}
+        ${choice({ iconName: "history", title: t("fromHistory"), choose: () => this.#show({ history: true }) })}
+      </footer>
+    `;
+  }
+
+  #renderProject = (project) =>
+    choice({
+      iconName: "folder",
+      title: project.name,
+      detail: project.workdir_path,
+      chosen: project.id === this.project?.id,
+      choose: () => this.#choose(project),
+    });
+
+  #renderDialog() {
+    if (!this.dialog) return nothing;
+    if (this.dialog.history) {
+      return html`<ws-history-dialog
+        .api=${this.api}
+        @choose=${({ detail }) => this.#show({ path: detail })}
+        @close=${this.#closeDialog}
+      ></ws-history-dialog>`;
+    }
+    return html`<ws-project-form
+      .api=${this.api}
+      .path=${this.dialog.path}
+      @saved=${({ detail }) => this.#choose(detail)}
+      @close=${this.#closeDialog}
+    ></ws-project-form>`;
+  }
+}
+
+customElements.define("ws-project-select", ProjectSelect);

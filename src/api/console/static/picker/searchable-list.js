@@ -1,0 +1,39 @@
+import { translator } from "../i18n/language.js";
+import { PagedList } from "../ui/paged-list.js";
+import "../ui/search-field.js";
+import { html } from "../vendor/lit.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+
+/** A list route that takes `q`, with its search field. */
+export class SearchableList {
+  #query = "";
+  #list;
+
+  constructor(host, path) {
+    this.#list = new PagedList(host, (cursor) =>
+      host.api.get(path, { q: this.#query, limit: 20, cursor }),
+    );
+  }
+
+  search(query) {
+    this.#query = query;
+    this.#list.load();
+  }
+
+  renderField(label) {
+    return html`<ws-search-field
+      autofocus
+      label=${label}
+      @search=${({ detail }) => this.search(detail)}
+    ></ws-search-field>`;
+  }
+
+  renderResults(renderItem, whenEmpty) {
+    return this.#list.render({
+      items: (items) => items.map(renderItem),
+      empty: () => html`<p class="state">${this.#query ? t("noMatches") : whenEmpty}</p>`,
+    });
+  }
+}

@@ -1,0 +1,40 @@
+import { translator } from "../i18n/language.js";
+import { ask, confirm } from "../ui/questions.js";
+import { toast, toastError } from "../ui/toast.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+const url = (project) => `/v1/projects/${project.id}`;
+
+export const restoreProject = (api, project) =>
+  api.post(`${url(project)}/restore`).then(() => toast(t("restored")), toastError);
+
+export async function relinkProject(api, project) {
+  const { openRelinkForm } = await import("./relink-form.js");
+  openRelinkForm(api, project);
+}
+
+const renameProject = (api, project) =>
+  ask({
+    heading: t("renameProject"),
+    label: t("name"),
+    value: project.name,
+    submit: (name) => api.patch(url(project), { name }),
+  });
+
+async function deleteProject(api, project) {
+  const deleted = await confirm({
+    heading: t("deleteProject", project),
+    message: t("deleteHint"),
+    action: t("delete"),
+    danger: true,
+    submit: () => api.delete(url(project)),
+  });
+  if (deleted) toast(t("deleted"), { label: t("undo"), run: () => restoreProject(api, project) });
+}
+
+export const projectActions = (api, project) => [
+  { icon: "edit", label: t("rename"), run: () => renameProject(api, project) },
+  { icon: "link", label: t("relink"), run: () => relinkProject(api, project) },
+  { icon: "trash", label: t("delete"), run: () => deleteProject(api, project), danger: true },
+];

@@ -1,0 +1,155 @@
+import { joinPath, WORKSPACE } from "../api/paths.js";
+import { icon } from "../design/icons.js";
+import { translator } from "../i18n/language.js";
+import { WorksteadElement } from "../ui/element.js";
+import { PagedList } from "../ui/paged-list.js";
+import { errorNotice } from "../ui/states.js";
+import { css, html } from "../vendor/lit.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+
+/** Walks the workspace's folders. The open one is the choice: `navigate` carries its path. */
+class DirectoryBrowser extends WorksteadElement {
+  static properties = { path: {}, naming: { state: true }, error: { state: true } };
+
+  static styles = css`
+    .card {
+      overflow: hidden;
+      border-radius: var(--radius);
+    }
+    .bar {
+      min-height: 46px;
+      padding: var(--space-1) var(--space-2);
+      border-bottom: 1px solid var(--border);
+      background: var(--sunken);
+    }
+    nav.row {
+      gap: 0;
+      color: var(--muted);
+    }
+    nav button {
+      padding: var(--space-1);
+      border-radius: var(--space-1);
+    }
+    [aria-current="true"] {
+      color: var(--text);
+      font-weight: 600;
+    }
+    .folders {
+      height: 200px;
+      padding: var(--space-1);
+      overflow-y: auto;
+    }
+  `;
+
+  #folders = new PagedList(this, (cursor) =>
+    this.api.get(`${WORKSPACE}/tree`, {
+      path: this.path,
+      kind: "directory",
+      include_unbound: true,
+      limit: 100,
+      cursor,
+    }),
+  );
+
+  willUpdate(changed) {
+    if (changed.has("path")) this.#folders.load();
+  }
+
+  async #open(path) {
+    Object.assign(this, { path, naming: false, error: null });
+    this.emit("navigate", path);
+    await this.updateComplete;
+    this.find('[aria-current="true"]').focus();
+  }
+
+  async #startNaming() {
+    this.naming = true;
+    await this.updateComplete;
+    this.find("input").focus();
+  }
+
+  async #makeFolder(event) {
+    event.preventDefault();
+    const path = joinPath(this.path, this.find("input").value.trim());
+    try {
+      this.#open((await this.api.post(`${WORKSPACE}/directory`, { path })).path);
+    } catch (error) {
+      this.error = error;
+    }
+  }
+
+  render() {
+    return html`
+      <div class="stack tight">
+        <div class="card">
+          ${this.naming ? this.#renderNaming() : this.#renderLocation()}
+          <div class="folders">
+            ${this.#folders.render({
+              items: (folders) => folders.map((folder) => this.#renderFolder(folder)),
+              empty: () => html`<p class="state">${t("noFolders")}</p>`,
+            })}
+          </div>
+        </div>
+        ${errorNotice(this.error)}
+        <p class="muted small" role="status">
+          ${this.path ? html`${t("chosen")} <code>${this.path}</code>` : t("chooseFolder")}
+        </p>
+      </div>
+    `;
+  }
+
+  #renderLocation() {
+    const names = this.path ? this.path.split("/") : [];
+    const crumb = (name, path) => html`
+      <button class="truncate" aria-current=${path === this.path} @click=${() => this.#open(path)}>
+        ${name}
+      </button>
+    `;
+    return html`
+      <div class="bar row">
+        <nav class="row wrap grow small" aria-label=${t("location")}>
+          ${crumb(t("workspace"), "")}
+          ${names.map((name, depth) => html`/${crumb(name, names.slice(0, depth + 1).join("/"))}`)}
+        </nav>
+        <button class="button small" @click=${this.#startNaming}>
+          ${icon("folder-plus")}${t("newFolder")}
+        </button>
+      </div>
+    `;
+  }
+
+  #renderNaming() {
+    return html`
+      <form class="bar row" @submit=${this.#makeFolder}>
+        <input
+          class="grow"
+          required
+          pattern=".*\\S.*"
+          aria-label=${t("folderName")}
+          placeholder=${t("folderName")}
+        />
+        <button class="button small">${t("create")}</button>
+        <button
+          type="button"
+          class="button quiet square small"
+          aria-label=${t("cancel")}
+          @click=${() => this.#open(this.path)}
+        >
+          ${icon("close")}
+        </button>
+      </form>
+    `;
+  }
+
+  #renderFolder({ name, path }) {
+    return html`
+      <button class="option" @click=${() => this.#open(path)}>
+        ${icon("folder")}<span class="grow truncate">${name}</span>${icon("chevron-right")}
+      </button>
+    `;
+  }
+}
+
+customElements.define("ws-directory-browser", DirectoryBrowser);

@@ -1,0 +1,53 @@
+import { translator } from "../i18n/language.js";
+import "../ui/dialog.js";
+import { WorksteadElement } from "../ui/element.js";
+import { errorNotice } from "../ui/states.js";
+import { html } from "../vendor/lit.js";
+import "./directory-browser.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+
+/** A dialog that ends in a chosen directory. A subclass supplies `save()`. Emits `saved`, `close`. */
+export class DirectoryForm extends WorksteadElement {
+  static properties = { path: {}, busy: { state: true }, error: { state: true } };
+
+  async #submit(event) {
+    event.preventDefault();
+    Object.assign(this, { busy: true, error: null });
+    try {
+      const saved = await this.save();
+      if (!this.isConnected) return;
+      this.emit("saved", saved);
+      this.#close();
+    } catch (error) {
+      Object.assign(this, { busy: false, error });
+    }
+  }
+
+  #close() {
+    this.find("ws-dialog").close();
+  }
+
+  renderForm({ heading, fields, action, complete = true }) {
+    return html`
+      <ws-dialog heading=${heading} @close=${() => this.emit("close")}>
+        <form class="stack" @submit=${this.#submit}>
+          ${fields}
+          <ws-directory-browser
+            .api=${this.api}
+            .path=${this.path}
+            @navigate=${({ detail }) => (this.path = detail)}
+          ></ws-directory-browser>
+          ${errorNotice(this.error)}
+          <div class="actions">
+            <button type="button" class="button" @click=${this.#close}>${t("cancel")}</button>
+            <button class="button primary" ?disabled=${!complete || !this.path || this.busy}>
+              ${action}
+            </button>
+          </div>
+        </form>
+      </ws-dialog>
+    `;
+  }
+}

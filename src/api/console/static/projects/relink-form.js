@@ -1,0 +1,34 @@
+import { translator } from "../i18n/language.js";
+import { toast } from "../ui/toast.js";
+import { html } from "../vendor/lit.js";
+import { DirectoryForm } from "./directory-form.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+
+class RelinkForm extends DirectoryForm {
+  async save() {
+    await this.api.post(`/v1/projects/${this.project.id}/relink`, { path: this.path });
+    toast(t("relinked"));
+  }
+
+  render() {
+    const path = this.project.suggested_path;
+    return this.renderForm({
+      heading: t("relinkProject"),
+      fields: html`<p class="muted">${path ? t("suggested", { path }) : ""} ${t("relinkHint")}</p>`,
+      action: t("relink"),
+    });
+  }
+}
+
+customElements.define("ws-relink-form", RelinkForm);
+
+export function openRelinkForm(api, project) {
+  const path =
+    project.suggested_path ?? (project.workdir_status === "missing" ? "" : project.workdir_path);
+  const form = Object.assign(new RelinkForm(), { api, project, path });
+  form.addEventListener("close", () => form.remove());
+  api.addEventListener("unauthenticated", () => form.remove(), { once: true });
+  document.body.append(form);
+}

@@ -1,0 +1,6 @@
+import { html } from "../vendor/lit.js";
+
+export const logo = (size) =>
+  html`<img src="/console/logo.svg" alt="" width=${size} height=${size} />`;
+
+export const brand = () => html`<strong class="row">${logo(24)}Workstead</strong>`;

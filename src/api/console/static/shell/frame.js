@@ -1,0 +1,149 @@
+import { Problem } from "../api/problem.js";
+import { icon } from "../design/icons.js";
+import { translator } from "../i18n/language.js";
+import "../sidebar/sidebar.js";
+import { WorksteadElement } from "../ui/element.js";
+import { errorState, loadingState } from "../ui/states.js";
+import { css, html, nothing } from "../vendor/lit.js";
+import { brand } from "./brand.js";
+import { createView, currentRoute } from "./routes.js";
+import strings from "./strings.js";
+
+const t = translator(strings);
+const narrow = matchMedia("(max-width: 760px)");
+
+/** The sidebar, a drawer on a narrow screen, beside the view that the address names. */
+class Frame extends WorksteadElement {
+  static properties = { route: { state: true }, view: { state: true } };
+
+  static styles = css`
+    :host {
+      display: flex;
+      height: 100dvh;
+    }
+    aside {
+      flex: none;
+      width: 272px;
+    }
+    main {
+      position: relative;
+      flex: 1;
+      min-width: 0;
+      min-height: 0;
+      overflow-y: auto;
+    }
+    header {
+      padding: var(--space-2);
+      border-bottom: 1px solid var(--border);
+      font-size: var(--text-lg);
+    }
+    dialog {
+      width: 300px;
+      height: 100dvh;
+      max-height: none;
+      margin: 0;
+      padding: 0;
+      border: 0;
+    }
+    .skip {
+      position: fixed;
+      z-index: 1;
+      top: var(--space-3);
+      left: var(--space-3);
+    }
+    .skip:not(:focus) {
+      translate: 0 -200%;
+    }
+    @media (max-width: 760px) {
+      :host {
+        flex-direction: column;
+      }
+    }
+  `;
+
+  connectedCallback() {
+    super.connectedCallback();
+    this.listen(narrow, "change", () => this.requestUpdate());
+    this.listen(window, "hashchange", () => this.#navigate());
+    this.#showView();
+  }
+
+  async #navigate() {
+    this.#closeDrawer();
+    this.find("main").focus();
+    await this.#showView();
+    this.find("main").scrollTo(0, 0);
+  }
+
+  async #showView() {
+    const route = (this.route = currentRoute());
+    this.view = loadingState();
+    // A browser remembers a failed import, so only a reload can try it again.
+    const view = await createView(route, this.api).catch(() =>
+      errorState(Problem.unanswered(), () => location.reload()),
+    );
+    if (route === this.route) this.view = view;
+  }
+
+  /** A link to the present address starts its view afresh, which makes a new draft. */
+  #followSameLink(event) {
+    const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
+    if (link?.href === location.href) this.#navigate();
+  }
+
+  #closeDrawer() {
+    this.find("dialog")?.close();
+  }
+
+  render() {
+    return html`${narrow.matches ? this.#renderDrawer() : this.#renderAside()}
+      <main tabindex="-1">${this.view}</main>`;
+  }
+
+  #renderAside() {
+    return html`
+      <aside aria-label=${t("sidebar")}>
+        <button class="button skip" @click=${() => this.find("main").focus()}>${t("skip")}</button>
+        ${this.#renderSidebar(nothing)}
+      </aside>
+    `;
+  }
+
+  #renderDrawer() {
+    const close = html`<button
+      class="button quiet square"
+      aria-label=${t("closeSidebar")}
+      @click=${this.#closeDrawer}
+    >
+      ${icon("close")}
+    </button>`;
+    return html`
+      <header class="row">
+        <button
+          class="button quiet square"
+          aria-label=${t("openSidebar")}
+          @click=${() => this.find("dialog").showModal()}
+        >
+          ${icon("menu")}
+        </button>
+        ${brand()}
+      </header>
+      <dialog aria-label=${t("sidebar")} closedby="any">${this.#renderSidebar(close)}</dialog>
+    `;
+  }
+
+  #renderSidebar(content) {
+    return html`
+      <ws-sidebar
+        .api=${this.api}
+        .uid=${this.uid}
+        .route=${this.route}
+        @click=${this.#followSameLink}
+        @sign-out=${() => this.emit("sign-out")}
+        >${content}</ws-sidebar
+      >
+    `;
+  }
+}
+
+customElements.define("ws-frame", Frame);

@@ -1,0 +1,36 @@
+import { translator } from "../i18n/language.js";
+import { WorksteadElement } from "../ui/element.js";
+import { RecordList } from "../ui/record-list.js";
+import { html, repeat } from "../vendor/lit.js";
+import "./project-group.js";
+import strings from "./strings.js";
+import { sidebarStyles } from "./styles.js";
+
+const t = translator(strings);
+const OPEN_AT_FIRST = 5;
+
+class ProjectList extends WorksteadElement {
+  static styles = sidebarStyles;
+
+  #projects = new RecordList(this, "/v1/projects", () => ({ limit: 15 }));
+
+  render() {
+    return html`
+      ${this.#projects.render({
+        items: (projects) => repeat(projects, ({ id }) => id, this.#renderProject),
+        empty: () => html`<p class="state">${t("noProjects")}</p>`,
+      })}
+      <ws-project-group .api=${this.api} open></ws-project-group>
+    `;
+  }
+
+  #renderProject = (project, index) => html`
+    <ws-project-group
+      .api=${this.api}
+      .project=${project}
+      .open=${index < OPEN_AT_FIRST && project.conversation_count > 0}
+    ></ws-project-group>
+  `;
+}
+
+customElements.define("ws-project-list", ProjectList);

@@ -1,0 +1,117 @@
+import { icon } from "../design/icons.js";
+import { translator } from "../i18n/language.js";
+import { brand } from "../shell/brand.js";
+import { prefer, preference, switchLanguage } from "../shell/preferences.js";
+import { WorksteadElement } from "../ui/element.js";
+import "../ui/menu.js";
+import { css, html, nothing } from "../vendor/lit.js";
+import "./conversation-list.js";
+import "./project-list.js";
+import strings from "./strings.js";
+import { sidebarStyles } from "./styles.js";
+
+const t = translator(strings);
+const THEME_ICONS = { light: "sun", dark: "moon", system: "screen" };
+
+/** Emits `sign-out`. Its slot sits beside the brand. */
+class Sidebar extends WorksteadElement {
+  static properties = { route: { attribute: false }, uid: {} };
+
+  static styles = [
+    sidebarStyles,
+    css`
+      :host {
+        display: flex;
+        flex-direction: column;
+        height: 100%;
+        border-right: 1px solid var(--border);
+        background: var(--sunken);
+      }
+      .brand {
+        justify-content: space-between;
+        height: 60px;
+        padding-inline: var(--space-4);
+        font-size: var(--text-lg);
+      }
+      nav,
+      .lists,
+      footer {
+        padding-inline: var(--space-3);
+      }
+      .segmented {
+        margin: var(--space-4) var(--space-3) var(--space-2);
+      }
+      .lists {
+        position: relative;
+        flex: 1;
+        min-height: 80px;
+        padding-bottom: var(--space-2);
+        overflow-y: auto;
+        scrollbar-width: thin;
+      }
+      footer {
+        padding-block: var(--space-2);
+        border-top: 1px solid var(--border);
+      }
+      .account {
+        min-height: var(--control);
+        padding-inline: var(--space-2) 3px;
+      }
+    `,
+  ];
+
+  get #grouping() {
+    return preference("grouping") ?? "recent";
+  }
+
+  #group(grouping) {
+    prefer("grouping", grouping);
+    this.requestUpdate();
+  }
+
+  render() {
+    return html`
+      <div class="brand row">${brand()}<slot></slot></div>
+      <nav aria-label=${t("main")}>
+        ${this.#renderLink("new", "plus")} ${this.#renderLink("files", "folder")}
+        ${this.#renderLink("documents", "book")} ${this.#renderLink("history", "history")}
+      </nav>
+      <div class="segmented" role="group" aria-label=${t("conversations")}>
+        ${["recent", "byProject"].map((grouping) => html`<button aria-pressed=${grouping === this.#grouping} @click=${() => this.#group(grouping)}>${t(grouping)}</button>`)}
+      </div>
+      <div class="lists">
+        ${this.#grouping === "recent" ? html`<ws-conversation-list .api=${this.api}></ws-conversation-list>` : html`<ws-project-list .api=${this.api}></ws-project-list>`}
+      </div>
+      <footer>
+        ${this.#renderLink("archived", "archive")} ${this.#renderLink("deleted", "trash")}
+        <div class="account row muted">
+          ${icon("user")}<span class="grow truncate">${this.uid}</span>
+          <ws-menu label=${t("account")} .actions=${this.#accountActions()}></ws-menu>
+        </div>
+      </footer>
+    `;
+  }
+
+  #renderLink(name, iconName) {
+    return html`<a
+      class="option"
+      href="#/${name}"
+      aria-current=${this.route.name === name ? "page" : nothing}
+      >${icon(iconName)}${t(name)}</a
+    >`;
+  }
+
+  #accountActions() {
+    return [
+      { icon: "globe", label: t("otherLanguage"), run: switchLanguage },
+      ...Object.entries(THEME_ICONS).map(([theme, icon]) => ({
+        icon,
+        label: t(theme),
+        run: () => prefer("theme", theme),
+      })),
+      { icon: "sign-out", label: t("signOut"), run: () => this.emit("sign-out") },
+    ];
+  }
+}
+
+customElements.define("ws-sidebar", Sidebar);
