@@ -1,0 +1,149 @@
+import { icon } from "../design/icons.js";
+import { currentRoute } from "../shell/routes.js";
+import { WorksteadElement } from "../ui/element.js";
+import { saveFile } from "../ui/save-file.js";
+import { toast, toastError } from "../ui/toast.js";
+import { css, html } from "../vendor/lit.js";
+import { drafts } from "./drafts.js";
+import { facts, lockBadge } from "./facts.js";
+import { Loaded } from "./loaded.js";
+import { segmented } from "./segmented.js";
+import { t } from "./strings.js";
+import { trash } from "./trashing.js";
+
+// Imported when a document opens, so that the list loads without the parser or the diff library.
+const loadPanes = () =>
+  Promise.all([import("./markdown-view.js"), import("./editor.js"), import("./versions.js")]);
+
+/** One document, to read, edit or compare with its past. */
+class DocumentPage extends WorksteadElement {
+  static properties = { pane: { state: true } };
+
+  static styles = css`
+    .page {
+      gap: var(--space-4);
+    }
+    .back {
+      justify-self: start;
+      margin-left: calc(-1 * var(--space-3));
+    }
+    ws-markdown {
+      padding: clamp(var(--space-4), 4vw, var(--space-6));
+    }
+  `;
+
+  #document = new Loaded(this, async () => {
+    const [record, content] = await Promise.all([
+      this.shelf.record(this.documentId),
+      this.shelf.content(this.documentId),
+      loadPanes(),
+    ]);
+    return { record, content };
+  });
+
+  async connectedCallback() {
+    super.connectedCallback();
+    this.pane = drafts.has(this.documentId) ? "edit" : "read";
+    await this.#document.load();
+    await this.updateComplete;
+    if (this.pane === "read") this.find("h1")?.focus();
+  }
+
+  get #shelfHref() {
+    return this.shelf.href({ q: currentRoute().params.get("q") });
+  }
+
+  async #toggleLock({ id, locked }) {
+    await this.shelf.setLocked(id, !locked).catch(toastError);
+    await this.#document.load();
+  }
+
+  #download({ id, filename }) {
+    this.shelf
+      .original(id)
+      .then((file) => saveFile(file, filename))
+      .catch(toastError);
+  }
+
+  async #trash(record) {
+    if ((await trash(this.shelf, record)) && this.isConnected) location.hash = this.#shelfHref;
+  }
+
+  async #finishEditing({ detail: { saved } }) {
+    await this.#document.load();
+    if (saved) toast(t("saved"));
+    this.pane = "read";
+    await this.updateComplete;
+    this.find("[aria-pressed='true']")?.focus();
+  }
+
+  render() {
+    return html`
+      <div class="page">
+        <a class="back button quiet small" href=${this.#shelfHref}>${icon("back")}${t("back")}</a>
+        ${this.#document.render(
+          ({ record, content }) => html`${this.#renderHeader(record)}${this.#renderPane(content)}`,
+        )}
+      </div>
+    `;
+  }
+
+  #renderHeader(record) {
+    const { filename, locked } = record;
+    return html`
+      <header>
+        <div class="row wrap">
+          <h1 tabindex="-1">${filename}</h1>
+          ${lockBadge(record)}
+        </div>
+        ${facts(record)}
+      </header>
+      <div class="page-header">
+        ${segmented({
+          choices: ["read", "edit", "versions"],
+          chosen: this.pane,
+          unavailable: locked && "edit",
+          choose: (pane) => (this.pane = pane),
+        })}
+        <div class="row wrap">
+          <button class="button small" @click=${() => this.#download(record)}>
+            ${icon("download")}${t("original")}
+          </button>
+          <button
+            class="button small"
+            ?disabled=${this.pane === "edit" && !locked}
+            @click=${() => this.#toggleLock(record)}
+          >
+            ${icon(locked ? "unlock" : "lock")}${t(locked ? "unlock" : "lock")}
+          </button>
+          <button
+            class="button small danger"
+            ?disabled=${locked}
+            @click=${() => this.#trash(record)}
+          >
+            ${icon("trash")}${t("moveToTrash")}
+          </button>
+        </div>
+      </div>
+    `;
+  }
+
+  #renderPane(content) {
+    const { shelf, documentId, pane } = this;
+    if (pane === "read")
+      return html`<div class="card"><ws-markdown .text=${content.text}></ws-markdown></div>`;
+    if (pane === "versions") {
+      return html`<ws-versions .shelf=${shelf} .documentId=${documentId}></ws-versions>`;
+    }
+    return html`
+      <ws-document-editor
+        .shelf=${shelf}
+        .documentId=${documentId}
+        .content=${content}
+        @finish=${this.#finishEditing}
+      ></ws-document-editor>
+    `;
+  }
+}
+
+customElements.define("ws-document", DocumentPage);

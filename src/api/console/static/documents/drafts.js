@@ -1,0 +1,6 @@
+/** Unsaved edits by document id, each `{ text, etag }`. They outlive a visit to another view. */
+export const drafts = new Map();
+
+addEventListener("beforeunload", (event) => {
+  if (drafts.size) event.preventDefault();
+});

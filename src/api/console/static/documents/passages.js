@@ -1,0 +1,79 @@
+import { icon } from "../design/icons.js";
+import { WorksteadElement } from "../ui/element.js";
+import { emptyState } from "../ui/states.js";
+import { css, html, nothing } from "../vendor/lit.js";
+import { highlight } from "./highlight.js";
+import { Loaded } from "./loaded.js";
+import { t } from "./strings.js";
+
+const HEADING_LINES = /^(#{1,6} .*\n+)+(?=\S)/;
+
+/** The passages that best match a query. */
+class Passages extends WorksteadElement {
+  static properties = { query: {} };
+
+  static styles = css`
+    li {
+      overflow-wrap: anywhere;
+    }
+    a {
+      font-weight: 500;
+      text-decoration: none;
+    }
+    a:hover {
+      text-decoration: underline;
+    }
+    .passage {
+      margin-top: var(--space-1);
+      white-space: pre-line;
+    }
+  `;
+
+  #found = new Loaded(this, async () => {
+    const { query } = this;
+    return { query, ...(await this.shelf.search(query)) };
+  });
+
+  connectedCallback() {
+    super.connectedCallback();
+    this.listen(this.shelf.api, "change", () => this.#found.load());
+  }
+
+  willUpdate(changed) {
+    if (changed.has("query")) this.#found.load();
+  }
+
+  render() {
+    const found = this.#found.value;
+    return html`
+      <div class="stack tight">
+        <div class="card">${this.#found.render((found) => this.#renderPassages(found))}</div>
+        <p class="muted small" role="status">
+          ${found ? t(found.degraded ? "foundByKeyword" : "found", { count: found.items.length }) : nothing}
+        </p>
+      </div>
+    `;
+  }
+
+  #renderPassages({ query, items }) {
+    if (!items.length) return emptyState("search", t("noPassages"), t("noPassagesHint"));
+    return html`<ol class="list divided">
+      ${items.map((passage) => this.#renderPassage(passage, query))}
+    </ol>`;
+  }
+
+  #renderPassage({ document_id: id, filename, heading, text }, query) {
+    const body = highlight(text.replace(HEADING_LINES, "").trim(), query);
+    return html`
+      <li>
+        <div class="row wrap muted">
+          <a href=${this.shelf.href({ id, q: query })}>${filename}</a>
+          ${heading ? html`${icon("chevron-right")}<span>${highlight(heading, query)}</span>` : nothing}
+        </div>
+        <p class="passage">${body}</p>
+      </li>
+    `;
+  }
+}
+
+customElements.define("ws-passages", Passages);

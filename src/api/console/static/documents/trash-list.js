@@ -1,0 +1,51 @@
+import { icon } from "../design/icons.js";
+import { emptyState } from "../ui/states.js";
+import { css, html } from "../vendor/lit.js";
+import { facts } from "./facts.js";
+import { ShelfList } from "./shelf-list.js";
+import { t } from "./strings.js";
+import { purge, restore } from "./trashing.js";
+
+class TrashList extends ShelfList {
+  static styles = [
+    ShelfList.styles,
+    css`
+      li.row {
+        flex-wrap: wrap;
+        justify-content: flex-end;
+      }
+      .grow {
+        flex-basis: 220px;
+      }
+    `,
+  ];
+
+  fetchPage(cursor) {
+    return this.shelf.trashed(cursor);
+  }
+
+  async #remove(record, how) {
+    if (await how(this.shelf, record)) this.keepFocus();
+  }
+
+  renderRow(record) {
+    return html`
+      ${icon("document")}
+      <div class="grow"><span class="name">${record.filename}</span>${facts(record)}</div>
+      <div class="actions" role="group" aria-label=${record.filename}>
+        <button class="button small" @click=${() => this.#remove(record, restore)}>
+          ${icon("restore")}${t("restore")}
+        </button>
+        <button class="button small danger" @click=${() => this.#remove(record, purge)}>
+          ${t("purge")}
+        </button>
+      </div>
+    `;
+  }
+
+  renderEmpty() {
+    return emptyState("trash", t("emptyTrash"), t("emptyTrashHint"));
+  }
+}
+
+customElements.define("ws-trash-list", TrashList);

@@ -1,0 +1,51 @@
+import { ask, confirm } from "../ui/questions.js";
+import { toast, toastError } from "../ui/toast.js";
+import { t } from "./strings.js";
+
+// Each of these resolves to whether the document moved.
+
+export async function trash(shelf, record) {
+  try {
+    await shelf.trash(record.id);
+    toast(t("trashed", record), { label: t("undo"), run: () => restore(shelf, record) });
+    return true;
+  } catch (error) {
+    toastError(error);
+    return false;
+  }
+}
+
+export async function restore(shelf, record) {
+  const restoreAs = async (filename) =>
+    toast(t("restored", await shelf.restore(record.id, filename)));
+  try {
+    await restoreAs();
+    return true;
+  } catch (error) {
+    if (error.code === "document_exists") return askForName(record, restoreAs);
+    toastError(error);
+    return false;
+  }
+}
+
+export function purge(shelf, record) {
+  return confirm({
+    heading: t("purgeQuestion", record),
+    message: t("purgeWarning"),
+    action: t("purge"),
+    danger: true,
+    submit: () => shelf.purge(record.id),
+  });
+}
+
+async function askForName(record, submit) {
+  const filename = await ask({
+    heading: t("restoreBeside"),
+    message: t("nameTaken", record),
+    label: t("filename"),
+    value: record.filename.replace(/(\.[^.]*)?$/, " (2)$1"),
+    action: t("restore"),
+    submit,
+  });
+  return filename !== null;
+}

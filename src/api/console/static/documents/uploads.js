@@ -1,0 +1,171 @@
+import { icon } from "../design/icons.js";
+import { explain } from "../i18n/problems.js";
+import { WorksteadElement } from "../ui/element.js";
+import { css, html, nothing } from "../vendor/lit.js";
+import { t } from "./strings.js";
+
+const TONES = { added: "success", replaced: "success", conflict: "warning", failed: "danger" };
+
+const isPending = ({ outcome }) => outcome === "waiting" || outcome === "sending";
+
+/** Takes files dropped anywhere on the page, or picked, and shows what became of each. */
+class Uploads extends WorksteadElement {
+  static properties = { uploads: { state: true }, dragging: { state: true } };
+
+  static styles = css`
+    .zone {
+      gap: var(--space-3);
+      padding: var(--space-4);
+      border: 1px dashed var(--tone, var(--border-strong));
+      border-radius: var(--radius-lg);
+      background: var(--tone-soft, var(--sunken));
+    }
+    .zone > .icon {
+      width: 20px;
+      height: 20px;
+      color: var(--accent);
+    }
+    strong {
+      font-weight: 500;
+    }
+    .card {
+      margin-top: var(--space-3);
+    }
+    header {
+      padding: var(--space-2) var(--space-2) var(--space-2) var(--space-4);
+      border-bottom: 1px solid var(--border);
+    }
+    h2 {
+      font-size: var(--text-md);
+    }
+    .divided > li {
+      padding-block: var(--space-2);
+      overflow-wrap: anywhere;
+    }
+  `;
+
+  // One at a time: conversion is heavy, and two files of one name must not race.
+  #queue = Promise.resolve();
+
+  constructor() {
+    super();
+    this.uploads = [];
+  }
+
+  connectedCallback() {
+    super.connectedCallback();
+    for (const type of ["dragover", "dragleave", "drop"]) {
+      this.listen(window, type, (event) => this.#drag(event));
+    }
+  }
+
+  #drag(event) {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    this.dragging = event.type === "dragover";
+    if (event.type === "drop") this.#add(event.dataTransfer.files);
+  }
+
+  #pick({ target }) {
+    this.#add(target.files);
+    target.value = "";
+  }
+
+  #add(files) {
+    const uploads = Array.from(files, (file) => ({ file, replace: false }));
+    this.uploads = [...this.uploads, ...uploads];
+    for (const upload of uploads) this.#enqueue(upload);
+  }
+
+  #enqueue(upload) {
+    this.#note(upload, { outcome: "waiting", error: null });
+    this.#queue = this.#queue.then(() => this.#send(upload));
+  }
+
+  async #send(upload) {
+    const { file, replace } = upload;
+    const onProgress = (progress) => this.#note(upload, { progress });
+    this.#note(upload, { outcome: "sending", progress: 0 });
+    try {
+      this.#note(upload, { outcome: await this.shelf.add(file, { replace, onProgress }) });
+    } catch (error) {
+      this.#note(upload, {
+        error,
+        outcome: error.code === "document_exists" ? "conflict" : "failed",
+      });
+    }
+  }
+
+  #note(upload, news) {
+    Object.assign(upload, news);
+    this.requestUpdate();
+  }
+
+  #sendAgain(upload, button) {
+    button.closest("li").focus();
+    upload.replace ||= upload.outcome === "conflict";
+    this.#enqueue(upload);
+  }
+
+  #clear() {
+    this.uploads = this.uploads.filter(isPending);
+    this.find(".zone button").focus();
+  }
+
+  render() {
+    return html`
+      <div class="zone row ${this.dragging ? "accent" : ""}">
+        ${icon("upload")}
+        <div class="grow">
+          <strong>${t("drop")}</strong>
+          <p class="muted small">${t("formats")}</p>
+        </div>
+        <button class="button primary" @click=${() => this.find("input").click()}>
+          ${t("pick")}
+        </button>
+        <input type="file" multiple hidden @change=${this.#pick} />
+      </div>
+      <div aria-live="polite">${this.uploads.length ? this.#renderOutcomes() : nothing}</div>
+    `;
+  }
+
+  #renderOutcomes() {
+    return html`
+      <section class="card" aria-labelledby="uploads">
+        <header class="row">
+          <h2 id="uploads" class="grow">${t("uploads")}</h2>
+          <button class="button quiet small" @click=${this.#clear}>${t("clear")}</button>
+        </header>
+        <ul class="list divided">
+          ${this.uploads.map((upload) => this.#renderUpload(upload))}
+        </ul>
+      </section>
+    `;
+  }
+
+  #renderUpload(upload) {
+    const { file, outcome, progress, error } = upload;
+    return html`
+      <li class="row" tabindex="-1">
+        <div class="grow">
+          ${file.name} ${error ? html`<p class="muted small">${explain(error)}</p>` : nothing}
+        </div>
+        ${outcome === "sending" ? html`<progress aria-label=${file.name} value=${progress}></progress>` : nothing}
+        ${this.#renderRemedy(upload)}
+        <span class="badge ${TONES[outcome]}">${t(`outcome.${outcome}`)}</span>
+      </li>
+    `;
+  }
+
+  #renderRemedy(upload) {
+    const conflict = upload.outcome === "conflict";
+    if (!upload.error || (upload.error.isRefusal && !conflict)) return nothing;
+    return html`
+      <button class="button small" @click=${({ target }) => this.#sendAgain(upload, target)}>
+        ${t(conflict ? "replace" : "retry")}
+      </button>
+    `;
+  }
+}
+
+customElements.define("ws-document-uploads", Uploads);

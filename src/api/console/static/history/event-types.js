@@ -1,0 +1,19 @@
+import sentences from "./sentence-strings.js";
+
+const ICONS = {
+  Project: "folder",
+  Conversation: "chat",
+  Document: "document",
+  KnowledgeBase: "book",
+  Checkout: "link",
+};
+
+export const KINDS = Object.keys(ICONS);
+
+export const typeOf = (event) => event.type.replace("workstead.", "");
+
+export const kindOf = (event) => KINDS.find((kind) => typeOf(event).startsWith(kind));
+
+export const iconOf = (event) => ICONS[kindOf(event)] ?? "history";
+
+export const typesOf = (kind) => Object.keys(sentences.en).filter((type) => type.startsWith(kind));

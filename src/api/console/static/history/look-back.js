@@ -1,0 +1,67 @@
+import { icon } from "../design/icons.js";
+import { WorksteadElement } from "../ui/element.js";
+import { css, html, nothing } from "../vendor/lit.js";
+import { asOf, describe } from "./moment.js";
+import "./past-state.js";
+import { t } from "./strings.js";
+
+/** The panel around the time control, which turns amber in the past. Emits `travel`. */
+class LookBack extends WorksteadElement {
+  static properties = { moment: { attribute: false } };
+
+  static styles = css`
+    .card {
+      overflow: hidden;
+    }
+    .card.past {
+      border-color: var(--warning);
+    }
+    header,
+    .body {
+      padding: var(--space-4);
+    }
+    header {
+      min-height: 92px;
+      background: var(--sunken);
+    }
+    .past header {
+      background: var(--warning-soft);
+      color: var(--warning);
+    }
+    h2 {
+      margin-bottom: var(--space-1);
+      font-size: var(--text-md);
+    }
+  `;
+
+  #returnToNow() {
+    this.emit("travel", null);
+    this.find("section").focus();
+  }
+
+  render() {
+    const { moment } = this;
+    return html`
+      <section class="card ${moment ? "past" : ""}" aria-labelledby="title" tabindex="-1">
+        <header>
+          <div role="status">
+            <h2 id="title" class="row">${icon("history")}${t(moment ? "past" : "timeTravel")}</h2>
+            <p class="small ${moment ? "" : "muted"}">
+              ${moment ? describe(moment) : t("timeTravelHint")}
+            </p>
+          </div>
+        </header>
+        <div class="body stack"><slot></slot>${moment ? this.#renderPast() : nothing}</div>
+      </section>
+    `;
+  }
+
+  #renderPast() {
+    return html`
+      <button class="button" @click=${this.#returnToNow}>${t("backToNow")}</button>
+      <ws-past-state .api=${this.api} .asOf=${asOf(this.moment)}></ws-past-state>
+    `;
+  }
+}
+
+customElements.define("ws-look-back", LookBack);

@@ -1,0 +1,125 @@
+"""The timeline, and looking back."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.support.shelf import Shelf
+from workstead.domain.events import EVENT_TYPES
+
+
+def sentences(page):
+    return page.locator(".sentence")
+
+
+def by(user, *deeds):
+    return [f"{user.uid} {deed}" for deed in deeds]
+
+
+def past(page, section):
+    return page.get_by_role("region", name=section, exact=True).last.get_by_role("listitem")
+
+
+def test_events_arrive_live_as_plain_sentences(console, user, axe):
+    page = console.open("history")
+    expect(page.get_by_text("Nothing has happened yet")).to_be_visible()
+    expect(page.get_by_text("Live", exact=True)).to_be_visible()
+    project = user.link("reports", "<i>Reports</i>")
+    user.change_conversation(
+        user.start_conversation(project_id=project.id, title="Plan"), pinned=True
+    )
+    expect(sentences(page)).to_have_text(
+        by(
+            user,
+            "pinned Plan",
+            "placed Plan in <i>Reports</i>",
+            "started the conversation Plan",
+            "created the project <i>Reports</i> in reports",
+        )
+    )
+    axe()
+
+
+def test_every_type_of_event_has_words_in_both_languages(new_console, user):
+    page = new_console(user, locale="zh-CN").open("history")
+    types = sorted(EVENT_TYPES.keys() - {"Creation"})
+    options = page.locator("ws-history optgroup option")
+    expect(options).to_have_text([re.compile(r"^\s*[\u4e00-\u9fff]+\s*$")] * len(types))
+    assert sorted(options.evaluate_all("all => all.map(option => option.value)")) == types
+    user.link("reports", "报告")
+    expect(sentences(page)).to_have_text(by(user, "在 reports 创建了项目 报告"))
+
+
+def test_a_dropped_stream_resumes_with_nothing_lost_or_repeated(console, user):
+    held = []
+    console.expect_failure("/stream$")
+    console.page.route("**/events/stream*", lambda route: held.append(route))
+    with console.page.expect_request("**/events/stream*"):
+        page = console.open("history")
+    user.link("first")
+    event = user.get("/v1/events").text.removeprefix('{"items":[').rpartition("]")[0]
+    expect(page.get_by_text("Connecting…")).to_be_visible()
+    with page.expect_request("**/events/stream?after=*"):
+        held.pop().fulfill(content_type="text/event-stream", body=f'data: {event}\n\ndata: {{"cut')
+    user.link("second")
+    expect(page.get_by_text("Reconnecting…")).to_be_visible()
+    held.pop().continue_()
+    expect(sentences(page)).to_have_text(
+        by(user, "created the project second in second", "created the project first in first")
+    )
+
+
+def test_filters_narrow_the_timeline_and_still_name_what_is_gone(console, user):
+    shelf = Shelf.create(user)
+    document = shelf.add("plan.md")
+    shelf.trash(document)
+    shelf.purge(document)
+    page = console.open("history")
+    page.get_by_label("Kind of event").select_option(label="Document trashed")
+    expect(sentences(page)).to_have_text(by(user, "moved plan.md to the trash"))
+    page.get_by_role("button", name="Show only events of plan.md").click()
+    expect(sentences(page)).to_have_text(
+        by(
+            user,
+            "deleted plan.md forever",
+            "moved plan.md to the trash",
+            "added the document plan.md",
+        )
+    )
+    page.get_by_label("Kind of event").select_option(label="Project created")
+    page.get_by_role("button", name="Clear filters").click()
+    expect(sentences(page)).to_have_count(4)
+
+
+def test_older_events_load_a_page_at_a_time(console, user):
+    conversation = user.start_conversation(title="Plan")
+    for _ in range(50):
+        user.resume(conversation)
+    page = console.open("history")
+    expect(sentences(page)).to_have_text(by(user, "resumed Plan") * 50)
+    page.get_by_role("region", name="Timeline").get_by_role("button", name="Show more").click()
+    expect(sentences(page)).to_have_count(53)
+
+
+def test_the_time_control_shows_the_past_and_says_so(console, user, axe):
+    project = user.link("projects/q1", "Draft")
+    user.start_conversation(project_id=project.id, title="Plan")
+    user.change_project(project, name="Final")
+    user.delete_project(project)
+    page = console.open("history")
+    banner = page.get_by_text("You are looking at the past")
+    page.get_by_role("button", name="placed Plan in").click()
+    expect(banner).to_be_visible()
+    expect(past(page, "Projects")).to_have_text(["Draft projects/q1"])
+    expect(past(page, "Conversations")).to_have_text(["Plan Draft"])
+    expect(past(page, "Visible roots")).to_have_text(["projects/q1"])
+    axe()
+    page.get_by_role("slider").press("ArrowRight")
+    expect(past(page, "Projects")).to_have_text(["Final projects/q1"])
+    page.get_by_role("button", name="Later event").click()
+    expect(page.get_by_text("None at that moment.")).to_have_count(3)
+    page.get_by_role("button", name="Back to now").click()
+    expect(banner).to_be_hidden()
+    page.get_by_label("Go to a time").fill("2020-01-01T00:00")
+    expect(page.get_by_text("Jan 1, 2020")).to_be_visible()
+    expect(page.get_by_text("None at that moment.")).to_have_count(3)
