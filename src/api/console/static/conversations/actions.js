@@ -1,12 +1,10 @@
-import { translator } from "../i18n/language.js";
 import { restoreProject } from "../projects/actions.js";
 import "../ui/menu.js";
 import { ask } from "../ui/questions.js";
 import { toast, toastError } from "../ui/toast.js";
 import { html } from "../vendor/lit.js";
-import strings from "./strings.js";
+import { t } from "./strings.js";
 
-const t = translator(strings);
 const url = (conversation) => `/v1/conversations/${conversation.id}`;
 
 export const titleOf = (conversation) => conversation.title || t("untitled");

@@ -1,12 +1,9 @@
-import { translator } from "../i18n/language.js";
 import { WorksteadElement } from "../ui/element.js";
 import { RecordList } from "../ui/record-list.js";
 import { emptyState } from "../ui/states.js";
 import { html } from "../vendor/lit.js";
 import { describeConversation, shelf } from "./shelf.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 class ArchivedView extends WorksteadElement {
   #conversations = new RecordList(this, "/v1/conversations", () => ({ status: "archived" }));

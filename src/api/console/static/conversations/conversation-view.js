@@ -3,16 +3,13 @@ import { icon } from "../design/icons.js";
 import "../files/file-browser.js";
 import { FileStore } from "../files/file-store.js";
 import { formatTime } from "../i18n/format.js";
-import { translator } from "../i18n/language.js";
 import { projectLabel } from "../projects/project-label.js";
 import { isUnavailable, unavailableNotice } from "../projects/unavailable.js";
 import { WorksteadElement } from "../ui/element.js";
 import { errorState, loadingState } from "../ui/states.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { comeback, conversationMenu, titleOf } from "./actions.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 class ConversationView extends WorksteadElement {
   static properties = { loaded: { state: true } };

@@ -2,16 +2,13 @@ import { changesRecords } from "../api/paths.js";
 import { icon } from "../design/icons.js";
 import { chooseFiles, dropTarget } from "../files/choosing.js";
 import "../files/upload-list.js";
-import { translator } from "../i18n/language.js";
 import "../picker/picker.js";
 import { unavailableNotice } from "../projects/unavailable.js";
 import { WorksteadElement } from "../ui/element.js";
 import { errorNotice } from "../ui/states.js";
 import { css, html } from "../vendor/lit.js";
 import { linkTo } from "./actions.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 class DraftView extends WorksteadElement {
   static properties = { starting: { state: true }, error: { state: true } };

@@ -1,4 +1,6 @@
-export default {
+import { translator } from "../i18n/language.js";
+
+export const t = translator({
   en: {
     untitled: "Untitled conversation",
     title: "Title",
@@ -43,7 +45,7 @@ export default {
     title: "标题",
     actions: "{name} 的操作",
     draftHeading: "开始新对话",
-    draftHint: "每个对话都在一个项目的目录中进行。选择项目，或交给 Workstead 自动创建。",
+    draftHint: "选择一个项目，或让 Workstead 自动创建。",
     titlePlaceholder: "这次对话的主题是什么？",
     start: "开始",
     attach: "添加附件",
@@ -76,4 +78,4 @@ export default {
     noDeleted: "没有已删除的对话",
     noDeletedProjects: "没有已删除的项目",
   },
-};
+});

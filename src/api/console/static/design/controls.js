@@ -84,6 +84,14 @@ export const controls = css`
   :is(input, select, textarea):focus-visible {
     outline-offset: -1px;
   }
+  /* iOS zooms in on a field whose text is smaller. */
+  @media (pointer: coarse) {
+    input,
+    select,
+    textarea {
+      font-size: var(--text-lg);
+    }
+  }
   ::placeholder {
     color: var(--muted);
   }
@@ -125,7 +133,7 @@ export const controls = css`
     white-space: nowrap;
   }
   .segmented [aria-pressed="true"] {
-    background: var(--surface);
+    background: light-dark(var(--surface), var(--border));
     box-shadow: 0 1px 2px #0000001f;
     color: var(--text);
   }

@@ -1,15 +1,12 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { WorksteadElement } from "../ui/element.js";
 import { ask } from "../ui/questions.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { chooseFiles, dropTarget } from "./choosing.js";
 import "./folder.js";
 import "./preview.js";
-import strings from "./strings.js";
+import { t } from "./strings.js";
 import "./upload-list.js";
-
-const t = translator(strings);
 
 /** The tree of a `store`, with uploads and previews. Its slot starts the toolbar. */
 class FileBrowser extends WorksteadElement {

@@ -1,12 +1,9 @@
 import { WORKSPACE } from "../api/paths.js";
-import { translator } from "../i18n/language.js";
 import { WorksteadElement } from "../ui/element.js";
 import { html } from "../vendor/lit.js";
 import "./file-browser.js";
 import { FileStore } from "./file-store.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 class FilesView extends WorksteadElement {
   static properties = { store: { state: true } };

@@ -1,16 +1,13 @@
 import { changesRecords } from "../api/paths.js";
 import { icon } from "../design/icons.js";
 import { formatSize, formatTime } from "../i18n/format.js";
-import { translator } from "../i18n/language.js";
 import { WorksteadElement } from "../ui/element.js";
 import "../ui/menu.js";
 import { PagedList } from "../ui/paged-list.js";
 import { emptyState } from "../ui/states.js";
 import { css, html, nothing, repeat } from "../vendor/lit.js";
 import { chooseFiles, dropTarget } from "./choosing.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 /** One level of the tree. `browser` carries out uploads, new folders and previews. */
 class Folder extends WorksteadElement {

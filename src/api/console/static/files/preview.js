@@ -1,14 +1,11 @@
 import { icon } from "../design/icons.js";
 import { formatSize, formatTime } from "../i18n/format.js";
-import { translator } from "../i18n/language.js";
 import "../ui/dialog.js";
 import { WorksteadElement } from "../ui/element.js";
 import { emptyState, errorState, loadingState } from "../ui/states.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { readPreview, TEXT_LIMIT } from "./preview-content.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 class Preview extends WorksteadElement {
   static properties = { content: { state: true } };

@@ -1,7 +1,9 @@
-export default {
+import { translator } from "../i18n/language.js";
+
+export const t = translator({
   en: {
     files: "Files",
-    intro: "Your workspace, as agents and other programs see it on the server.",
+    intro: "Your workspace, shared with agents and other programs.",
     showUnbound: "Show unlinked directories",
     upload: "Upload",
     uploadHere: "Upload here",
@@ -33,7 +35,7 @@ export default {
   },
   zh: {
     files: "文件",
-    intro: "你的工作区，与智能体及其他程序在服务器上看到的一致。",
+    intro: "你的工作区，与智能体及其他程序共用。",
     showUnbound: "显示未关联的目录",
     upload: "上传",
     uploadHere: "上传到此处",
@@ -63,4 +65,4 @@ export default {
     truncated: "仅显示前 {size}。",
     emptyFile: "这是一个空文件",
   },
-};
+});

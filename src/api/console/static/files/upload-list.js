@@ -1,13 +1,11 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { explain } from "../i18n/problems.js";
 import { WorksteadElement } from "../ui/element.js";
 import { confirm } from "../ui/questions.js";
 import { toastError } from "../ui/toast.js";
 import { css, html, nothing } from "../vendor/lit.js";
-import strings from "./strings.js";
+import { t } from "./strings.js";
 
-const t = translator(strings);
 const TONES = { done: "success" };
 
 /** Sends files one at a time, asks before replacing one, and shows how each went. */

@@ -14,5 +14,6 @@ export function translator(strings) {
   const t = (key, values = {}) =>
     strings[language()][key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
   t.has = (key) => Object.hasOwn(strings.en, key);
+  t.strings = strings;
   return t;
 }

@@ -1,12 +1,9 @@
-import { translator } from "../i18n/language.js";
 import "../ui/dialog.js";
 import { WorksteadElement } from "../ui/element.js";
 import { css, html } from "../vendor/lit.js";
 import { choice } from "./choice.js";
 import { SearchableList } from "./searchable-list.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 /** Emits `choose` with an earlier conversation's directory, or `close`. Creates nothing. */
 class HistoryDialog extends WorksteadElement {

@@ -1,15 +1,12 @@
 import { Api } from "../api/client.js";
 import { conversationFiles } from "../api/paths.js";
-import { translator } from "../i18n/language.js";
 import { projectLabel } from "../projects/project-label.js";
 import { WorksteadElement } from "../ui/element.js";
 import { errorNotice } from "../ui/states.js";
 import { html, keyed, nothing } from "../vendor/lit.js";
 import { Draft } from "./draft.js";
 import "./project-select.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 /** `<workstead-picker>`: chooses a draft's project, and creates its conversation exactly once. */
 class Picker extends WorksteadElement {

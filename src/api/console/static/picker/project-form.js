@@ -1,10 +1,7 @@
 import { newRequestId } from "../api/request-id.js";
-import { translator } from "../i18n/language.js";
 import { DirectoryForm } from "../projects/directory-form.js";
 import { html } from "../vendor/lit.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 class ProjectForm extends DirectoryForm {
   static properties = { name: { state: true } };

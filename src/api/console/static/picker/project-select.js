@@ -1,5 +1,4 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Popup } from "../ui/popup.js";
 import { css, html, nothing } from "../vendor/lit.js";
@@ -7,9 +6,7 @@ import { choice } from "./choice.js";
 import "./history-dialog.js";
 import "./project-form.js";
 import { SearchableList } from "./searchable-list.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 /** The four ways to a project. Emits `choose` with one, or with null for an automatic one. */
 class ProjectSelect extends WorksteadElement {
@@ -36,7 +33,7 @@ class ProjectSelect extends WorksteadElement {
       margin: var(--space-1);
     }
     .results {
-      max-height: 256px;
+      max-height: 290px;
       overflow-y: auto;
     }
     .state {

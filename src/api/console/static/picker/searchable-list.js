@@ -1,10 +1,7 @@
-import { translator } from "../i18n/language.js";
 import { PagedList } from "../ui/paged-list.js";
 import "../ui/search-field.js";
 import { html } from "../vendor/lit.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 /** A list route that takes `q`, with its search field. */
 export class SearchableList {

@@ -1,4 +1,6 @@
-export default {
+import { translator } from "../i18n/language.js";
+
+export const t = translator({
   en: {
     project: "Project",
     automatic: "Create automatically",
@@ -33,4 +35,4 @@ export default {
     untitled: "未命名对话",
     unconfirmed: "尚未得到确认，请重试以完成对话的创建。",
   },
-};
+});

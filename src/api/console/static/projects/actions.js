@@ -1,9 +1,7 @@
-import { translator } from "../i18n/language.js";
 import { ask, confirm } from "../ui/questions.js";
 import { toast, toastError } from "../ui/toast.js";
-import strings from "./strings.js";
+import { t } from "./strings.js";
 
-const t = translator(strings);
 const url = (project) => `/v1/projects/${project.id}`;
 
 export const restoreProject = (api, project) =>

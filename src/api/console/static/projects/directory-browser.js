@@ -1,13 +1,10 @@
 import { joinPath, WORKSPACE } from "../api/paths.js";
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { WorksteadElement } from "../ui/element.js";
 import { PagedList } from "../ui/paged-list.js";
 import { errorNotice } from "../ui/states.js";
 import { css, html } from "../vendor/lit.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 /** Walks the workspace's folders. The open one is the choice: `navigate` carries its path. */
 class DirectoryBrowser extends WorksteadElement {

@@ -1,12 +1,9 @@
-import { translator } from "../i18n/language.js";
 import "../ui/dialog.js";
 import { WorksteadElement } from "../ui/element.js";
 import { errorNotice } from "../ui/states.js";
 import { html } from "../vendor/lit.js";
 import "./directory-browser.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 /** A dialog that ends in a chosen directory. A subclass supplies `save()`. Emits `saved`, `close`. */
 export class DirectoryForm extends WorksteadElement {

@@ -1,9 +1,6 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { html } from "../vendor/lit.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 export const projectName = (project) => project.name ?? t("automatic");
 

@@ -1,10 +1,7 @@
-import { translator } from "../i18n/language.js";
 import { toast } from "../ui/toast.js";
 import { html } from "../vendor/lit.js";
 import { DirectoryForm } from "./directory-form.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 class RelinkForm extends DirectoryForm {
   async save() {

@@ -1,4 +1,6 @@
-export default {
+import { translator } from "../i18n/language.js";
+
+export const t = translator({
   en: {
     project: "Project",
     automatic: "Automatic project",
@@ -62,4 +64,4 @@ export default {
     replaced: "“{path}”已被另一个目录替换。",
     suggested: "它似乎已被重命名为“{path}”。",
   },
-};
+});

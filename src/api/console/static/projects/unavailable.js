@@ -1,10 +1,7 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { html, nothing } from "../vendor/lit.js";
 import { relinkProject } from "./actions.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 export const isUnavailable = (project) => ["missing", "replaced"].includes(project.workdir_status);
 

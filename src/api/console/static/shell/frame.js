@@ -1,15 +1,13 @@
 import { Problem } from "../api/problem.js";
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import "../sidebar/sidebar.js";
 import { WorksteadElement } from "../ui/element.js";
 import { errorState, loadingState } from "../ui/states.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { brand } from "./brand.js";
 import { createView, currentRoute } from "./routes.js";
-import strings from "./strings.js";
+import { t } from "./strings.js";
 
-const t = translator(strings);
 const narrow = matchMedia("(max-width: 760px)");
 
 /** The sidebar, a drawer on a narrow screen, beside the view that the address names. */
@@ -65,6 +63,8 @@ class Frame extends WorksteadElement {
     super.connectedCallback();
     this.listen(narrow, "change", () => this.requestUpdate());
     this.listen(window, "hashchange", () => this.#navigate());
+    // Behind the modal drawer, a toast's Undo could not be reached.
+    this.listen(document, "toast", () => this.#closeDrawer());
     this.#showView();
   }
 

@@ -1,13 +1,10 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { WorksteadElement } from "../ui/element.js";
 import { errorNotice } from "../ui/states.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { logo } from "./brand.js";
 import { switchLanguage } from "./preferences.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 /** Emits `token` with what was pasted. */
 class SignIn extends WorksteadElement {

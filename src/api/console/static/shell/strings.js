@@ -1,7 +1,9 @@
-export default {
+import { translator } from "../i18n/language.js";
+
+export const t = translator({
   en: {
     signInHeading: "Sign in to Workstead",
-    signInHint: "Open the link that the server printed, or paste a token.",
+    signInHint: "Open your sign-in link, or paste a token.",
     token: "Token",
     signIn: "Sign in",
     newToken: "No token? Make one on the server:",
@@ -14,7 +16,7 @@ export default {
   },
   zh: {
     signInHeading: "登录 Workstead",
-    signInHint: "打开服务器输出的链接，或粘贴令牌。",
+    signInHint: "打开登录链接，或粘贴令牌。",
     token: "令牌",
     signIn: "登录",
     newToken: "没有令牌？在服务器上创建一个：",
@@ -25,4 +27,4 @@ export default {
     closeSidebar: "关闭侧边栏",
     skip: "跳到主要内容",
   },
-};
+});

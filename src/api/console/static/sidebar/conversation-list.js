@@ -1,13 +1,10 @@
 import { conversationMenu, linkTo, titleOf } from "../conversations/actions.js";
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { WorksteadElement } from "../ui/element.js";
 import { RecordList } from "../ui/record-list.js";
 import { html, nothing, repeat } from "../vendor/lit.js";
-import strings from "./strings.js";
+import { t } from "./strings.js";
 import { sidebarStyles } from "./styles.js";
-
-const t = translator(strings);
 
 /** Recent conversations: all, those of `projectId`, or those with an `automatic` project. */
 class ConversationList extends WorksteadElement {

@@ -1,15 +1,12 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { projectActions } from "../projects/actions.js";
 import { unavailableNotice } from "../projects/unavailable.js";
 import { WorksteadElement } from "../ui/element.js";
 import "../ui/menu.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import "./conversation-list.js";
-import strings from "./strings.js";
+import { t } from "./strings.js";
 import { sidebarStyles } from "./styles.js";
-
-const t = translator(strings);
 
 /** A project with its conversations. Without a `project`, it holds those of automatic ones. */
 class ProjectGroup extends WorksteadElement {
@@ -24,6 +21,9 @@ class ProjectGroup extends WorksteadElement {
     css`
       .option {
         font-weight: 500;
+      }
+      .truncate + .icon {
+        width: 12px;
       }
       ws-conversation-list {
         margin: 0 0 var(--space-1) 15px;

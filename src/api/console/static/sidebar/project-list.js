@@ -1,12 +1,10 @@
-import { translator } from "../i18n/language.js";
 import { WorksteadElement } from "../ui/element.js";
 import { RecordList } from "../ui/record-list.js";
 import { html, repeat } from "../vendor/lit.js";
 import "./project-group.js";
-import strings from "./strings.js";
+import { t } from "./strings.js";
 import { sidebarStyles } from "./styles.js";
 
-const t = translator(strings);
 const OPEN_AT_FIRST = 5;
 
 class ProjectList extends WorksteadElement {

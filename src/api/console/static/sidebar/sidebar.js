@@ -1,5 +1,4 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { brand } from "../shell/brand.js";
 import { prefer, preference, switchLanguage } from "../shell/preferences.js";
 import { WorksteadElement } from "../ui/element.js";
@@ -7,10 +6,9 @@ import "../ui/menu.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import "./conversation-list.js";
 import "./project-list.js";
-import strings from "./strings.js";
+import { t } from "./strings.js";
 import { sidebarStyles } from "./styles.js";
 
-const t = translator(strings);
 const THEME_ICONS = { light: "sun", dark: "moon", system: "screen" };
 
 /** Emits `sign-out`. Its slot sits beside the brand. */
@@ -64,8 +62,8 @@ class Sidebar extends WorksteadElement {
     return preference("grouping") ?? "recent";
   }
 
-  #group(grouping) {
-    prefer("grouping", grouping);
+  #prefer(name, value) {
+    prefer(name, value);
     this.requestUpdate();
   }
 
@@ -77,7 +75,7 @@ class Sidebar extends WorksteadElement {
         ${this.#renderLink("documents", "book")} ${this.#renderLink("history", "history")}
       </nav>
       <div class="segmented" role="group" aria-label=${t("conversations")}>
-        ${["recent", "byProject"].map((grouping) => html`<button aria-pressed=${grouping === this.#grouping} @click=${() => this.#group(grouping)}>${t(grouping)}</button>`)}
+        ${["recent", "byProject"].map((grouping) => html`<button aria-pressed=${grouping === this.#grouping} @click=${() => this.#prefer("grouping", grouping)}>${t(grouping)}</button>`)}
       </div>
       <div class="lists">
         ${this.#grouping === "recent" ? html`<ws-conversation-list .api=${this.api}></ws-conversation-list>` : html`<ws-project-list .api=${this.api}></ws-project-list>`}
@@ -107,7 +105,8 @@ class Sidebar extends WorksteadElement {
       ...Object.entries(THEME_ICONS).map(([theme, icon]) => ({
         icon,
         label: t(theme),
-        run: () => prefer("theme", theme),
+        current: theme === (preference("theme") ?? "system"),
+        run: () => this.#prefer("theme", theme),
       })),
       { icon: "sign-out", label: t("signOut"), run: () => this.emit("sign-out") },
     ];

@@ -1,4 +1,6 @@
-export default {
+import { translator } from "../i18n/language.js";
+
+export const t = translator({
   en: {
     main: "Main",
     new: "New conversation",
@@ -45,4 +47,4 @@ export default {
     system: "跟随系统",
     signOut: "退出登录",
   },
-};
+});

@@ -1,10 +1,7 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { css, html } from "../vendor/lit.js";
 import { WorksteadElement } from "./element.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 /** A modal that is open for as long as it is rendered. Emits `close`; `wide` makes it larger. */
 class Dialog extends WorksteadElement {

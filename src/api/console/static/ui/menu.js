@@ -4,7 +4,7 @@ import { WorksteadElement } from "./element.js";
 import { Popup } from "./popup.js";
 import { toastError } from "./toast.js";
 
-/** A button that opens `actions`, each `{ icon, label, run, danger }`. */
+/** A button that opens `actions`, each `{ icon, label, run, danger, current }`. */
 class Menu extends WorksteadElement {
   static properties = { label: {}, actions: { attribute: false } };
 
@@ -39,8 +39,13 @@ class Menu extends WorksteadElement {
 
   #renderAction(action) {
     return html`
-      <button class="option ${action.danger ? "danger" : ""}" @click=${() => this.#run(action)}>
-        ${icon(action.icon)}${action.label}
+      <button
+        class="option ${action.danger ? "danger" : ""}"
+        aria-current=${action.current ?? false}
+        @click=${() => this.#run(action)}
+      >
+        ${icon(action.icon)}<span class="grow">${action.label}</span
+        >${action.current ? icon("check") : ""}
       </button>
     `;
   }

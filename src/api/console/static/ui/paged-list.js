@@ -1,9 +1,6 @@
-import { translator } from "../i18n/language.js";
 import { html, nothing } from "../vendor/lit.js";
 import { errorState, loadingState } from "./states.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 /** A list that loads a page at a time from `fetchPage(cursor)`. The latest load wins. */
 export class PagedList {

@@ -2,6 +2,7 @@ import { html, nothing } from "../vendor/lit.js";
 
 const MARGIN = 8;
 const GAP = 4;
+const MOVING = ["resize", "scroll"];
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
 /** A native popover beside the host's button that has `popovertarget="popup"`. */
@@ -13,6 +14,15 @@ export class Popup {
   constructor(host, size) {
     this.#host = host;
     this.#size = size;
+    host.addController(this);
+  }
+
+  hostConnected() {
+    for (const type of MOVING) addEventListener(type, this.#place);
+  }
+
+  hostDisconnected() {
+    for (const type of MOVING) removeEventListener(type, this.#place);
   }
 
   close() {
@@ -37,6 +47,10 @@ export class Popup {
     return this.#host.renderRoot?.querySelector("#popup");
   }
 
+  get #trigger() {
+    return this.#host.find("[popovertarget]");
+  }
+
   get #stops() {
     return [...this.#element.querySelectorAll("ws-search-field, button")];
   }
@@ -44,24 +58,26 @@ export class Popup {
   #toggle = ({ newState }) => {
     this.open = newState === "open";
     this.#host.requestUpdate();
-    const follow = this.open ? addEventListener : removeEventListener;
-    follow("resize", this.#place);
-    follow("scroll", this.#place);
-    if (!this.open) return;
-    this.#place();
-    requestAnimationFrame(() => this.#stops[0]?.focus());
+    if (this.open) {
+      this.#place();
+      requestAnimationFrame(() => this.#stops[0]?.focus());
+    } else if (this.#element.matches(":focus-within")) {
+      // The content goes before the browser would give the focus back by itself.
+      this.#trigger.focus();
+    }
   };
 
   #place = () => {
-    const anchor = this.#host.find("[popovertarget]")?.getBoundingClientRect();
-    if (!anchor) return;
+    if (!this.open) return;
+    const anchor = this.#trigger.getBoundingClientRect();
     const width = Math.min(this.#size.width, innerWidth - 2 * MARGIN);
+    const left = anchor.left < innerWidth / 2 ? anchor.left : anchor.right - width;
     const below = innerHeight - anchor.bottom;
     const drops = below >= Math.min(this.#size.height, anchor.top);
     Object.assign(this.#element.style, {
       width: `${width}px`,
       maxHeight: `${(drops ? below : anchor.top) - GAP - MARGIN}px`,
-      left: `${Math.max(MARGIN, Math.min(anchor.left, innerWidth - width - MARGIN))}px`,
+      left: `${Math.max(MARGIN, Math.min(left, innerWidth - width - MARGIN))}px`,
       top: drops ? `${anchor.bottom + GAP}px` : "auto",
       bottom: drops ? "auto" : `${innerHeight - anchor.top + GAP}px`,
     });

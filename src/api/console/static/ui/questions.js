@@ -1,11 +1,8 @@
-import { translator } from "../i18n/language.js";
 import { html, nothing } from "../vendor/lit.js";
 import "./dialog.js";
 import { WorksteadElement } from "./element.js";
 import { errorNotice } from "./states.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 class Question extends WorksteadElement {
   static properties = { error: { state: true }, busy: { state: true } };

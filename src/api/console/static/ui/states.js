@@ -1,10 +1,7 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { explain } from "../i18n/problems.js";
 import { html, nothing } from "../vendor/lit.js";
-import strings from "./strings.js";
-
-const t = translator(strings);
+import { t } from "./strings.js";
 
 export const loadingState = () => html`
   <div class="state" role="status"><span class="spinner"></span>${t("loading")}</div>

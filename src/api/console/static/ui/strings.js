@@ -1,4 +1,6 @@
-export default {
+import { translator } from "../i18n/language.js";
+
+export const t = translator({
   en: {
     cancel: "Cancel",
     close: "Close",
@@ -15,4 +17,4 @@ export default {
     retry: "重试",
     save: "保存",
   },
-};
+});

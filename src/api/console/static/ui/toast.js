@@ -1,11 +1,9 @@
 import { icon } from "../design/icons.js";
-import { translator } from "../i18n/language.js";
 import { explain } from "../i18n/problems.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { WorksteadElement } from "./element.js";
-import strings from "./strings.js";
+import { t } from "./strings.js";
 
-const t = translator(strings);
 const SHOWN_MS = 8000;
 
 class Toast extends WorksteadElement {
@@ -33,6 +31,7 @@ class Toast extends WorksteadElement {
 
   show(notice) {
     this.notice = notice;
+    this.emit("toast", null, { bubbles: true });
     clearTimeout(this.#timer);
     this.#timer = setTimeout(this.#hide, SHOWN_MS);
   }

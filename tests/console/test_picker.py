@@ -1,0 +1,210 @@
+"""The project picker: on the console's draft page, and embedded in another origin's."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import EMBEDDER
+from tests.support.console_steps import HOSTILE, Interception, button, choose_file, heading, link
+
+
+def trigger(page):
+    return page.get_by_role("button", name="Project: ")
+
+
+def pick(page, choice):
+    trigger(page).click()
+    page.locator(":popover-open").get_by_role("button", name=choice).click()
+
+
+def start(page, title):
+    page.get_by_label("Title").fill(title)
+    button(page, "Start").click()
+
+
+@pytest.fixture
+def creations(page):
+    return Interception(page, "POST", "**/v1/conversations")
+
+
+@pytest.fixture
+def embed(page, console_server):
+    """Open a platform's page that loads only the picker, and keeps its events in `events`."""
+
+    def embed(attributes):
+        body = f"""<!doctype html><html lang="en"><link rel="icon" href="data:,">
+            <script type="module" src="{console_server.url}/console/picker/picker.js"></script>
+            <workstead-picker id="picker" base-url="{console_server.url}" {attributes}>
+            </workstead-picker>
+            <script>
+              var events = [];
+              for (const name of ["project-change", "state-change", "start"])
+                addEventListener(`workstead-${{name}}`, (e) => events.push(e.detail.state ?? name));
+            </script>"""
+        page.route(f"{EMBEDDER}/", lambda route: route.fulfill(content_type="text/html", body=body))
+        page.context.grant_permissions(["local-network-access"])
+        page.goto(EMBEDDER)
+
+    return embed
+
+
+def test_the_default_makes_a_project_that_cannot_be_changed_later(console, user):
+    page = console.open()
+    expect(trigger(page)).to_have_text("Create automatically")
+    start(page, "Plan")
+    expect(heading(page)).to_have_text("Plan")
+    (conversation,) = user.conversations()
+    assert conversation.project.selection_status == "implicit"
+    expect(page.get_by_role("group", name="Project")).to_contain_text(conversation.workdir_path)
+    expect(page.locator("workstead-picker")).to_have_count(0)
+
+
+def test_a_project_is_found_and_chosen_by_keyboard(console, user):
+    wanted = user.link("reports", HOSTILE)
+    user.link("site")
+    page = console.open()
+    trigger(page).press("Enter")
+    expect(page.get_by_label("Search projects")).to_be_focused()
+    page.keyboard.type("onerror")
+    expect(page.locator(".results button .truncate.muted")).to_have_text(
+        ["A new directory just for this conversation", "reports"]
+    )
+    for key in ("ArrowDown", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(trigger(page)).to_have_text(HOSTILE)
+    expect(trigger(page)).to_be_focused()
+    page.get_by_label("Title").press("Enter")
+    expect(heading(page)).to_have_text("Untitled conversation")
+    assert [each.project_id for each in user.conversations()] == [wanted.id]
+
+
+def test_a_new_project_needs_a_name_and_a_folder_and_is_made_once(console, page, user):
+    console.expect_failure("/v1/projects")
+    links = Interception(page, "POST", "**/v1/projects")
+    pick(console.open(), "New project")
+    page.get_by_label("Project name").fill("Launch")
+    expect(button(page, "Create project")).to_be_disabled()
+    button(page, "New folder").click()
+    page.get_by_label("Folder name").fill("launch 发布")
+    page.keyboard.press("Enter")
+    button(page, "Create project").click()
+    links.lose_answer()
+    expect(page.get_by_role("alert")).to_contain_text("did not answer")
+    button(page, "Create project").click()
+    links.deliver()
+    expect(trigger(page)).to_have_text("Launch")
+    assert [(p.name, p.workdir_path) for p in user.projects()] == [("Launch", "launch 发布")]
+
+
+def test_history_fills_in_the_directory_and_creates_nothing_until_confirmed(console, user):
+    earlier = user.start_conversation(title="Survey")
+    page = console.open()
+    pick(page, "Add from history")
+    page.locator("ws-history-dialog").get_by_role("button", name="Survey").click()
+    expect(page.get_by_text("Chosen:")).to_contain_text(earlier.workdir_path)
+    expect(page.get_by_label("Project name")).to_be_empty()
+    expect(button(page, "Create project")).to_be_disabled()
+    page.get_by_label("Project name").fill("Surveys")
+    assert user.projects() == []
+    button(page, "Create project").click()
+    expect(trigger(page)).to_have_text("Surveys")
+    assert [project.workdir_path for project in user.projects()] == [earlier.workdir_path]
+
+
+def test_attaching_and_starting_share_one_request_that_locks_the_project(console, user, creations):
+    page = console.open()
+    choose_file(button(page, "Attach files"), "brief.txt")
+    expect(trigger(page)).to_be_disabled()
+    start(page, "Typed later")
+    creations.deliver()
+    expect(heading(page)).to_have_text("Typed later")
+    expect(button(page, "brief.txt")).to_be_visible()
+    assert (len(creations.bodies), len(user.conversations())) == (1, 1)
+
+
+def test_a_lost_answer_is_retried_unchanged(console, user, creations):
+    console.expect_failure("/v1/conversations")
+    page = console.open()
+    start(page, "First")
+    creations.lose_answer()
+    expect(page.get_by_text("Not confirmed yet")).to_be_visible()
+    expect(trigger(page)).to_be_disabled()
+    start(page, "Second")
+    creations.deliver()
+    expect(heading(page)).to_have_text("Second")
+    first, second = creations.bodies
+    assert first == second
+    assert [each.title for each in user.conversations()] == ["Second"]
+
+
+def test_a_refusal_frees_the_choice_and_offers_the_fix(console, user):
+    console.expect_failure("/v1/conversations", 409)
+    user.link("reports")
+    (user.workspace / "reports").rmdir()
+    page = console.open()
+    pick(page, "reports")
+    start(page, "Plan")
+    expect(button(page, "Relink")).to_be_visible()
+    pick(page, "Create automatically")
+    start(page, "Plan")
+    expect(heading(page)).to_have_text("Plan")
+
+
+def test_a_late_answer_leaves_a_newer_draft_alone(console, user, creations):
+    user.link("reports")
+    page = console.open()
+    start(page, "Old")
+    late = creations.next()
+    link(page, "New conversation").click()
+    pick(page, "reports")
+    late.continue_()
+    expect(link(page, "Old")).to_be_visible()
+    expect(trigger(page)).to_have_text("reports")
+    start(page, "New")
+    creations.deliver()
+    expect(heading(page)).to_have_text("New")
+    assert [each.project.name for each in user.conversations()] == ["reports", None]
+
+
+def test_another_origin_embeds_themes_and_hears_it(page, user, embed):
+    project = user.link("reports")
+    embed(f'token="{user.token}" style="--workstead-text: rgb(1, 2, 3)"')
+    expect(trigger(page)).to_have_css("color", "rgb(1, 2, 3)")
+    pick(page, "reports")
+    conversation, _ = page.evaluate(
+        "Promise.all([picker.start({external_id: 't'}), picker.attach(new File(['hi'], 'a.txt'))])"
+    )
+    assert (conversation["project_id"], conversation["external_id"]) == (project.id, "t")
+    assert (user.workspace / "reports/a.txt").read_text() == "hi"
+    assert page.evaluate("events") == ["project-change", "starting", "started", "start"]
+
+
+def test_a_reset_picker_with_its_own_fetch_ignores_a_late_answer(page, user, embed, creations):
+    embed("")
+    page.evaluate(
+        """token => {
+            picker.fetch = (url, init) =>
+                fetch(url, {...init, headers: {...init.headers, Authorization: `Bearer ${token}`}});
+            window.outcome = picker.start().catch((error) => error.name);
+            picker.reset();
+        }""",
+        user.token,
+    )
+    creations.deliver()
+    assert page.evaluate("outcome") == "AbortError"
+    assert page.evaluate("[picker.conversation, events]") == [None, ["starting", "draft"]]
+    assert len(user.conversations()) == 1
+
+
+def test_given_a_conversation_it_only_shows_the_project(page, user, embed):
+    conversation = user.start_conversation(project_id=user.link("reports", "Reports").id)
+    embed(f'token="{user.token}" conversation-id="{conversation.id}"')
+    expect(page.get_by_role("group", name="Project")).to_contain_text("Reports")
+    expect(page.get_by_role("button")).to_have_count(0)
+    assert page.evaluate("picker.start()")["id"] == conversation.id
+
+
+def test_the_example_page_starts_a_conversation(page, user):
+    page.goto("/console/example/index.html")
+    page.get_by_label("Token").fill(user.token)
+    button(page, "Send").click()
+    expect(page.locator("output")).to_contain_text("Started in projects/")
