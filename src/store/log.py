@@ -159,12 +159,14 @@ def matching(
     limit: int,
     order: Order = "asc",
 ) -> list[Record]:
-    optional = {"position <= ?": through, "uid = ?": wanted.uid, "subject = ?": wanted.subject}
+    # With `+ 0`, SQLite takes the subject's index, and does not walk back through all the user's.
+    key = "position + 0" if order == "desc" and wanted.subject else "position"
+    optional = {f"{key} <= ?": through, "uid = ?": wanted.uid, "subject = ?": wanted.subject}
     given = {condition: value for condition, value in optional.items() if value is not None}
-    conditions = ["position > ?", *given]
+    conditions = [f"{key} > ?", *given]
     if wanted.types:
         conditions.append(f"type IN ({placeholders(len(wanted.types))})")
-    sql = f"{_SELECT} WHERE {' AND '.join(conditions)} ORDER BY position {order} LIMIT {limit}"
+    sql = f"{_SELECT} WHERE {' AND '.join(conditions)} ORDER BY {key} {order} LIMIT {limit}"
     return list(map(Record._make, reader.query(sql, [after, *given.values(), *wanted.types])))
 
 

@@ -23,5 +23,13 @@ def test_filters_hold_on_every_page(alice):
     assert positions(found) == [8, 5]
 
 
+def test_one_subjects_events_page_newest_first(alice):
+    conversation = alice.start_conversation()
+    alice.start_conversation()
+    alice.resume(conversation)
+    found = alice.list("/v1/events", order="desc", limit=2, subject=conversation.id)
+    assert positions(found) == [7, 3, 2]
+
+
 def test_an_unknown_order_is_refused(alice):
     problem(alice.get("/v1/events?order=newest"), 422, "invalid_request")
