@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import ranking, replaying, search, service
+from benchmarks import load, ranking, replaying, search, service
 from benchmarks.mcp_start import mcp_start
 from benchmarks.rig import sites
 
@@ -17,6 +17,8 @@ BENCHMARKS = {
         service.floors,
         service.accounts,
         service.transfer,
+        load.many_clients,
+        load.memory,
         replaying.large_logs,
         mcp_start,
         search.search_floor,

@@ -27,7 +27,7 @@ def floors(new_site):
                 ann.encode("POST", "/v1/conversations", {"request_id": str(next(numbers))})
             ),
         )
-        yield ratio("Start a default conversation / INSERT floor", start, insert, 2.5)
+        yield ratio("Start a default conversation / INSERT floor", start, insert, 1.8)
         yield ratio("The same with a `request_id`", retriable, insert)
 
         ann("POST", "/v1/workspace/directory", {"path": "reports"})
@@ -40,8 +40,8 @@ def floors(new_site):
             repeated(floor, "GET", f"/rows/{floor('POST', '/rows')['id']}"),
             *(repeated(ann, "GET", f"/v1/conversations/{c['id']}/workdir") for c in conversations),
         )
-        yield ratio("Resolve a managed workdir / SELECT floor", managed, select, 2)
-        yield ratio("Resolve a linked workdir / SELECT floor", linked, select, 2)
+        yield ratio("Resolve a managed workdir / SELECT floor", managed, select, 1.5)
+        yield ratio("Resolve a linked workdir / SELECT floor", linked, select, 1.5)
 
 
 def accounts(new_site):

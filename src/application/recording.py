@@ -1,10 +1,13 @@
 """Commits events together with their effect on the views."""
 
 import threading
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
+from time import perf_counter
 
-from ..domain.errors import DatabaseUnavailable
+from ..domain.errors import DatabaseUnavailable, Unavailable
 from ..domain.events import Event
 from ..domain.identity import Caller
 from ..projections.catalog import VIEWS, Projection
@@ -14,60 +17,125 @@ from ..store.database import Database, Write
 from ..store.records import Record
 
 WAIT_SECONDS = 10
+MOST_IN_ONE_COMMIT = 64
+
+
+@dataclass(eq=False)
+class Change:
+    """One user's events, and what is to be written with them. Its maker holds that user's lock."""
+
+    rows: Rows
+    caller: Caller
+    events: Sequence[Event]
+    now: str
+    also: Sequence[Write]
+    likely_link: str
+    result: list[Record] | BaseException | None = None
+    woken: threading.Event = field(default_factory=threading.Event)
 
 
 class Recorder:
-    """While this process is the only writer it knows where the log ends, and one round trip does.
+    """The thread at the front of the queue commits for all that are waiting, with one sync.
 
-    That write is guarded by what it assumed. If the guess was wrong nothing is written, and the
-    events are placed again under the log's lock.
+    While this process is the only writer it knows where the log ends, and a lone change takes one
+    round trip. That write is guarded by what it assumed: a wrong guess writes nothing.
     """
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._projection = Projection(VIEWS)
-        self._turn = threading.Lock()
+        self._guard = threading.Lock()
+        self._waiting: deque[Change] = deque()
+        self._is_committing = False
         self._last: Record | None = None
         self._alone = False
+        self.observe: Callable[[float], None] = lambda seconds: None
 
-    def record(
-        self,
-        rows: Rows,
-        caller: Caller,
-        events: Sequence[Event],
-        now: str,
-        also: Sequence[Write],
-        likely_link: str,
-    ) -> list[Record]:
-        def prepare(head: log.Head) -> tuple[list[Record], Write, list[Write]]:
-            records = log.place(head, caller, events, now)
-            for event, record in zip(events, records, strict=True):
-                self._projection.apply(rows, event, record)
-            writes = [*log.store(records), *rows.take_writes(), *also]
-            return records, log.advance(head, records[-1]), writes
+    def record(self, change: Change) -> list[Record]:
+        began = perf_counter()
+        self._await_turn(change)
+        if change.result is None:
+            self._lead(change)
+        if not isinstance(change.result, list):
+            raise change.result or RuntimeError("The change was neither committed nor refused.")
+        self.observe(perf_counter() - began)
+        return change.result
 
-        if not self._turn.acquire(timeout=WAIT_SECONDS):
-            raise DatabaseUnavailable("The database is not keeping up with writes. Try again.")
+    def _await_turn(self, change: Change) -> None:
+        """Until the change is settled, or its thread is to lead."""
+        with self._guard:
+            if not self._is_committing:
+                self._is_committing = True
+                return
+            self._waiting.append(change)
+        if not change.woken.wait(WAIT_SECONDS):
+            with self._guard:
+                if change in self._waiting:
+                    self._waiting.remove(change)
+                    raise DatabaseUnavailable("The database is not keeping up. Try again.")
+            change.woken.wait()
+
+    def _lead(self, own: Change) -> None:
+        with self._guard:
+            others = min(len(self._waiting), MOST_IN_ONE_COMMIT - 1)
+            batch = [own, *(self._waiting.popleft() for _ in range(others))]
         try:
-            if self._alone and self._last and likely_link:
-                with suppress(NeedsTransaction):
-                    guess = log.Head(self._last.position, self._last.time, likely_link)
-                    records, guard, writes = prepare(guess)
-                    if self._database.write_if(guard, writes):
-                        self._last = records[-1]
-                        return records
-                rows.forget()
-            with self._database.transaction(exclusive=True) as tx:
-                rows.reader = tx
-                head = log.head_for(tx, caller.uid)
-                records, guard, writes = prepare(head)
-                tx.apply([guard, *writes])
-            self._alone = self._last is not None and self._last.position == head.position
-            self._last = records[-1]
-            return records
-        except BaseException:
-            rows.forget()
-            raise
+            self._settle(batch)
         finally:
-            rows.reader = self._database
-            self._turn.release()
+            with self._guard:
+                self._is_committing = bool(self._waiting)
+                if self._waiting:
+                    self._waiting.popleft().woken.set()
+            for change in batch[1:]:
+                change.woken.set()
+
+    def _settle(self, batch: list[Change]) -> None:
+        try:
+            lone = self._commit_on_a_guess(batch[0]) if len(batch) == 1 else None
+            for change, records in zip(batch, lone or self._commit(batch), strict=True):
+                change.result = records
+        except BaseException as error:
+            for change in batch:
+                change.rows.forget()
+                # After an outage the commit may have been made. Any other failure rolled it back.
+                if len(batch) == 1 or isinstance(error, Unavailable):
+                    change.result = error
+                else:
+                    self._settle([change])
+
+    def _commit_on_a_guess(self, change: Change) -> list[list[Record]] | None:
+        if self._alone and self._last and change.likely_link:
+            with suppress(NeedsTransaction):
+                head = log.Head(self._last.position, self._last.time, change.likely_link)
+                records, writes = self._prepare(change, head)
+                if self._database.write_if(log.advance(head, records[-1]), writes):
+                    self._last = records[-1]
+                    return [records]
+            change.rows.forget()
+        return None
+
+    def _commit(self, batch: list[Change]) -> list[list[Record]]:
+        placed, groups = [], []
+        with self._database.transaction(exclusive=True) as tx:
+            heads = log.heads_for(tx, [change.caller.uid for change in batch])
+            end: log.Head | Record = heads[0]
+            for change, head in zip(batch, heads, strict=True):
+                try:
+                    change.rows.reader = tx
+                    records, writes = self._prepare(change, log.Head(*end[:2], head.link))
+                finally:
+                    change.rows.reader = self._database
+                placed.append(records)
+                groups.append(writes)
+                end = records[-1]
+            groups[0].insert(0, log.advance(heads[0], placed[-1][-1], batch[0].caller.uid))
+            tx.apply_each(groups)
+        self._alone = self._last is not None and self._last.position == heads[0].position
+        self._last = placed[-1][-1]
+        return placed
+
+    def _prepare(self, change: Change, head: log.Head) -> tuple[list[Record], list[Write]]:
+        records = log.place(head, change.caller, change.events, change.now)
+        for event, record in zip(change.events, records, strict=True):
+            self._projection.apply(change.rows, event, record)
+        return records, [*log.store(records), *change.rows.take_writes(), *change.also]

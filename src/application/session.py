@@ -15,7 +15,7 @@ from ..store import repository
 from ..store.database import Database, Write
 from ..store.records import timestamp
 from .materializing import Failures, Mark, Materializer
-from .recording import Recorder
+from .recording import Change, Recorder
 from .users import Users
 
 T = TypeVar("T")
@@ -79,9 +79,9 @@ class Session:
                 self.database.write(*writes)
             return
         mark = Mark.read(self._lock.note)
-        records = self._sessions.recorder.record(
-            self.rows, caller or self.caller, events, timestamp(self.now), writes, mark.hash
-        )
+        now = timestamp(self.now)
+        change = Change(self.rows, caller or self.caller, events, now, writes, mark.hash)
+        records = self._sessions.recorder.record(change)
         if caller is None:
             self.position = records[-1].position
         self._sessions.materializer.after_commit(self.rows, self._lock, mark, records)

@@ -40,6 +40,11 @@ class Transaction(Reader):
     def apply(self, writes: Sequence[Write]) -> None:
         """Make writes that do not read or touch each other's rows, in few round trips."""
 
+    def apply_each(self, groups: Sequence[Sequence[Write]]) -> None:
+        """`apply` each group, in order."""
+        for writes in groups:
+            self.apply(writes)
+
     @abstractmethod
     def insert_many(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None: ...
 

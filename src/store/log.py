@@ -91,14 +91,18 @@ def first_vacant(reader: Reader, after: int, before: int) -> int | None:
     return span[filled] if filled < len(span) else None
 
 
-def head_for(tx: Transaction, uid: str) -> Head:
+def heads_for(tx: Transaction, uids: Sequence[str]) -> list[Head]:
     """`tx` is exclusive. Positions then commit in order, so no follower can skip a late one."""
-    sql = "SELECT position, time, (SELECT hash FROM chains WHERE uid = ?) FROM log_head"
-    head = Head._make(tx.query(sql, [uid])[0])
-    if head.link:
-        return head
-    tx.execute(*open_chain(uid))
-    return head_for(tx, uid)
+    links = ", ".join(["(SELECT hash FROM chains WHERE uid = ?)"] * len(uids))
+    position, time, *found = tx.query(f"SELECT position, time, {links} FROM log_head", uids)[0]
+    if all(found):
+        return [Head(position, time, link) for link in found]
+    tx.apply([open_chain(uid) for uid, link in zip(uids, found, strict=True) if not link])
+    return heads_for(tx, uids)
+
+
+def head_for(tx: Transaction, uid: str) -> Head:
+    return heads_for(tx, [uid])[0]
 
 
 def place(head: Head, caller: Caller, events: Sequence[Event], now: str) -> list[Record]:
@@ -121,13 +125,13 @@ def store(records: Sequence[Record]) -> list[Write]:
     return [*inserts, (chain, (last.position, last.hash, last.uid))]
 
 
-def advance(head: Head, last: Record) -> Write:
-    """It changes a row only if the log and the chain still end at `head`."""
+def advance(head: Head, last: Record, uid: str | None = None) -> Write:
+    """It changes a row only if the log, and the chain of `uid` or `last`, still end at `head`."""
     sql = (
         "UPDATE log_head SET position = ?, time = ?"
         " WHERE position = ? AND ? = (SELECT hash FROM chains WHERE uid = ?)"
     )
-    return sql, (last.position, last.time, head.position, head.link, last.uid)
+    return sql, (last.position, last.time, head.position, head.link, uid or last.uid)
 
 
 def of_subject(reader: Reader, uid: str, subject: str, after_version: int) -> list[Record]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from itertools import count, groupby
 from operator import itemgetter
@@ -97,6 +97,10 @@ class PostgresConnection(Transaction):
         elif writes:
             statement = _combined(tuple(sql for sql, _ in writes))
             self.execute(statement, [value for _, params in writes for value in params])
+
+    def apply_each(self, groups: Sequence[Sequence[Write]]) -> None:
+        with self._connection.pipeline() if len(groups) > 1 else nullcontext():
+            super().apply_each(groups)
 
     def insert_many(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
         with self._cursor.copy(f"COPY {table} ({', '.join(columns)}) FROM STDIN".encode()) as copy:
