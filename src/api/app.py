@@ -25,14 +25,17 @@ from . import (
     workspace,
 )
 from .console import pages
+from .exchange import Exchanges
 from .mcp.over_http import Endpoint
+from .metrics import Metrics
+from .seats import Seats
 
 
 class App(FastAPI):
     allowed_origins: tuple[str, ...] = ()
 
     def build_middleware_stack(self) -> ASGIApp:
-        stack = super().build_middleware_stack()
+        stack = Exchanges(super().build_middleware_stack(), self.state.seats, self.state.metrics)
         if not self.allowed_origins:
             return stack
         # Around the whole stack, since `add_middleware` would leave out the answer to a fault.
@@ -41,7 +44,7 @@ class App(FastAPI):
             allow_origins=self.allowed_origins,
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=["ETag", "Workstead-Position"],
+            expose_headers=["ETag", "Workstead-Position", "Retry-After", "X-Request-ID"],
         )
 
     def openapi(self) -> dict[str, Any]:
@@ -59,6 +62,7 @@ def create_app(workstead: Workstead | None = None) -> FastAPI:
             opened.following(),
         ):
             app.state.workstead = opened
+            opened.sessions.recorder.observe = app.state.metrics.commits.observe
             yield
 
     app = App(
@@ -70,10 +74,13 @@ def create_app(workstead: Workstead | None = None) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        strict_content_type=False,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.workstead = workstead
+    app.state.seats, app.state.metrics = Seats(settings.user_concurrency), Metrics()
     app.allowed_origins = settings.allowed_origins
     problems.install(app)
     for router in (
@@ -87,6 +94,7 @@ def create_app(workstead: Workstead | None = None) -> FastAPI:
         events.router,
         tokens.router,
         health.router,
+        health.for_auditors,
         pages.router,
     ):
         app.include_router(router)

@@ -5,6 +5,7 @@ import inspect
 import json
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
 from urllib.parse import parse_qsl, unquote_to_bytes
@@ -18,6 +19,8 @@ from starlette.types import Scope
 from ..application.workstead import Workstead
 from ..domain.errors import InvalidRequest, TooLarge, Unauthenticated
 from ..domain.identity import Caller, Interface
+from .exchange import EXCHANGE
+from .seats import Share
 
 MAX_JSON_BYTES = 1024 * 1024
 
@@ -33,6 +36,7 @@ class Call(Request):
 
     workstead: Workstead
     caller: Caller
+    share: Share
     _document: Any
 
     async def json(self) -> Any:
@@ -70,10 +74,11 @@ class Route(APIRoute):
 
         async def admit(request: Request) -> Response:
             if takes_json:
-                _declare_json(request.scope)
+                _drop_content_type(request.scope)
             call = Call(request.scope, request.receive)
             call.workstead = request.app.state.workstead
             call.caller = await authenticate(call.workstead, call, Interface.REST)
+            call.share = EXCHANGE.get().seat(call.caller)
             if query := request.scope["query_string"]:
                 _check_query(query, known)
             if takes_json:
@@ -85,7 +90,7 @@ class Route(APIRoute):
 
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     return await asyncio.get_running_loop().run_in_executor(
-        _THREADS, partial(work, *args, **kwargs)
+        _THREADS, partial(copy_context().run, work, *args, **kwargs)
     )
 
 
@@ -96,7 +101,8 @@ def _as_coroutine(endpoint: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(endpoint)
     async def run(**arguments: Any) -> Any:
-        return await in_thread(endpoint, **arguments)
+        async with arguments["call"].share.turn:
+            return await in_thread(endpoint, **arguments)
 
     return run
 
@@ -120,9 +126,9 @@ def _on_behalf_of(request: Request) -> str | None:
     raise InvalidRequest("X-On-Behalf-Of is given more than once. Name one user.")
 
 
-def _declare_json(scope: Scope) -> None:
-    others = [header for header in scope["headers"] if header[0] != b"content-type"]
-    scope["headers"] = [*others, (b"content-type", b"application/json")]
+def _drop_content_type(scope: Scope) -> None:
+    """FastAPI reads a body that declares no type as JSON."""
+    scope["headers"] = [header for header in scope["headers"] if header[0] != b"content-type"]
 
 
 def _check_query(query: bytes, known: set[str]) -> None:

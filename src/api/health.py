@@ -1,14 +1,19 @@
-"""Probes for an orchestrator. They need no token."""
+"""Probes for an orchestrator, which need no token, and metrics, which do."""
 
 from typing import Literal
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import BaseModel
 
+from ..audit import upkeep
 from ..domain.errors import DatabaseUnavailable, StorageUnavailable
-from .problems import described
+from ..domain.identity import Role
+from .call import Call, Route
+from .problems import described, documented
 
 router = APIRouter(tags=["health"])
+for_auditors = APIRouter(tags=["health"], route_class=Route)
 
 
 class Health(BaseModel):
@@ -26,3 +31,15 @@ def check_ready(request: Request) -> Health:
     """The database answers, and the home can be written."""
     request.app.state.workstead.require_ready()
     return Health(status="ok")
+
+
+@for_auditors.get(
+    "/metrics",
+    response_class=Response,
+    responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}} | documented(),
+)
+def get_metrics(call: Call) -> Response:
+    """Requests, commit latency and follower lag, for Prometheus."""
+    call.caller.require(Role.AUDITOR, to="read metrics")
+    text = call.app.state.metrics.exposition(upkeep.standings(call.workstead))
+    return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -17,7 +17,7 @@ def complete(spec: dict[str, Any]) -> dict[str, Any]:
     components["schemas"]["Problem"] = Problem.model_json_schema(mode="serialization")
     components["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
     for path, operations in spec["paths"].items():
-        if path.startswith("/v1/"):
+        if path.startswith(("/v1/", "/metrics")):
             for operation in operations.values():
                 operation["security"] = [{"bearer": []}]
                 operation.setdefault("parameters", []).append(_ON_BEHALF_OF)

@@ -28,9 +28,14 @@ _STATUSES: dict[type, int] = {
     errors.UnsupportedDocument: 415,
     errors.RangeNotSatisfiable: 416,
     errors.InvalidRequest: 422,
+    errors.TooManyRequests: 429,
     errors.Unavailable: 503,
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "1"},
+    503: {"Retry-After": "1"},
+}
 _WHY_NOT = {
     "workdir_path": "a conversation's directory comes from its project, and cannot be set",
     "project_id": "a conversation's project never changes",
@@ -60,6 +65,7 @@ def documented(*kinds: type[WorksteadError]) -> dict[int | str, dict[str, Any]]:
         errors.Unauthenticated,
         errors.Forbidden,
         errors.InvalidRequest,
+        errors.TooManyRequests,
         errors.DatabaseUnavailable,
         errors.StorageUnavailable,
         errors.Busy,

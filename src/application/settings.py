@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
@@ -20,6 +20,8 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: user_data_path("workstead"))
     database_url: str | None = Field(None, repr=False)
+    user_concurrency: int = Field(64, ge=1)
+    log_level: Literal["info", "warning", "error"] = "info"
     timezone: ZoneInfo = ZoneInfo("Asia/Shanghai")
     max_upload_bytes: ByteSize = ByteSize(1024**3)
     max_document_bytes: ByteSize = ByteSize(25 * 1024**2)

@@ -43,8 +43,12 @@ class TokenCache:
     def _current(self) -> dict[str, Token]:
         signal = b""
         # Opened each time, since that is what makes NFS fetch it afresh.
-        with suppress(OSError), open(self._signal, "rb", buffering=0) as file:
-            signal = file.read(16)
+        with suppress(OSError):
+            fd = os.open(self._signal, os.O_RDONLY)
+            try:
+                signal = os.read(fd, 16)
+            finally:
+                os.close(fd)
         era = signal, int(time.monotonic() / LIFETIME_SECONDS)
         if era != self._era:
             self._tokens, self._era = {}, era

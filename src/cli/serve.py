@@ -1,7 +1,9 @@
 """workstead serve"""
 
+import os
 import resource
 import socket
+import tempfile
 from contextlib import suppress
 
 import click
@@ -23,6 +25,7 @@ def serve(host: str, port: int, workers: int) -> None:
     import uvicorn
     from uvicorn.supervisors import Multiprocess
 
+    from ..api import logs
     from ..api.protocol import Protocol
 
     with _listen(host, port) as listener:
@@ -35,13 +38,16 @@ def serve(host: str, port: int, workers: int) -> None:
             workers=workers,
             backlog=BACKLOG,
             lifespan="on",
-            log_level="warning",
+            log_config=logs.configuration(Settings.from_environment().log_level),
+            access_log=False,
             server_header=False,
             timeout_graceful_shutdown=30,
         )
         with suppress(KeyboardInterrupt):
             if workers > 1:
-                Multiprocess(config, sockets=[listener]).run()
+                with tempfile.TemporaryDirectory(prefix="workstead-metrics-") as directory:
+                    os.environ["PROMETHEUS_MULTIPROC_DIR"] = directory
+                    Multiprocess(config, sockets=[listener]).run()
             else:
                 uvicorn.Server(config).run(sockets=[listener])
 

@@ -183,6 +183,10 @@ class RangeNotSatisfiable(WorksteadError):
     """The range starts past the end of the file."""
 
 
+class TooManyRequests(WorksteadError):
+    """The user has as many requests in flight as one worker allows."""
+
+
 class Unavailable(WorksteadError):
     """A dependency is down. Try again."""
 

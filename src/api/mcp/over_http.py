@@ -8,6 +8,7 @@ from starlette.types import Receive, Scope, Send
 
 from ...domain.identity import Interface
 from ..call import authenticate, in_thread
+from ..exchange import EXCHANGE
 from .boundary import Visitor
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ class Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         workstead = request.app.state.workstead
-        scope["visitor"] = Visitor(workstead, await authenticate(workstead, request, Interface.MCP))
+        caller = await authenticate(workstead, request, Interface.MCP)
+        share = EXCHANGE.get().seat(caller)
+        scope["visitor"] = Visitor(workstead, caller)
         server = await in_thread(_server)
         from mcp.server.transport_security import TransportSecuritySettings
 
@@ -38,5 +41,5 @@ class Endpoint:
             transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         )
         manager = server.session_manager
-        async with manager.run():
+        async with share.turn, manager.run():
             await manager.handle_request(scope, receive, send)
