@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.console_steps import button
 from tests.support.shelf import Shelf
 
 POLICY = "# Refunds\n\nThe manager approves each refund.\n\nKeep the receipt.\n"
@@ -22,20 +23,16 @@ HOSTILE = """\
 | --- | --- |
 | <b onclick="window.ran = true">cell</b> | one<br>two |
 """
-DROP = """([name, text]) => {
+DROP = """(zone, [name, text]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], name));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
 
 
 @pytest.fixture
 def shelf(user):
     return Shelf.create(user)
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def open_document(console, document):
@@ -67,7 +64,7 @@ def test_a_dropped_file_goes_to_the_chosen_scope_which_survives_a_reload(console
     expect(names).to_have_text(["global.md"])
     page.get_by_role("combobox", name="Scope").select_option(label="Reports")
     expect(page.get_by_text("No documents in this scope")).to_be_visible()
-    page.evaluate(DROP, ["dropped.md", POLICY])
+    page.get_by_text("Drop files here").evaluate(DROP, ["dropped.md", POLICY])
     expect(names).to_have_text(["dropped.md"])
     page.reload()
     expect(names).to_have_text(["dropped.md"])
@@ -97,12 +94,13 @@ def test_each_file_has_its_own_outcome_and_a_conflict_can_be_replaced(console, s
 
 
 def test_search_highlights_english_and_chinese_and_is_kept_for_the_way_back(console, shelf, axe):
-    shelf.add("policy.md", POLICY)
+    shelf.add("policy.md", POLICY.replace("manager", "**manager**"))
     shelf.add("报销.md", "所有退款申请须由经理审批。")
     page = console.open("documents")
     search, marks = page.get_by_label("Search this scope"), page.locator("mark")
     search.fill("how are the refunds approved")
     expect(marks).to_have_text(["Refunds", "approves", "refund"])
+    expect(page.get_by_text("The manager approves each refund. Keep the receipt.")).to_be_visible()
     axe()
     search.fill("zebra")
     expect(page.get_by_text("Nothing matches")).to_be_visible()
@@ -110,6 +108,7 @@ def test_search_highlights_english_and_chinese_and_is_kept_for_the_way_back(cons
     expect(marks).to_have_text(["退款申请", "审批"])
     page.get_by_role("link", name="报销.md").click()
     page.get_by_role("link", name="All documents").click()
+    expect(search).to_have_value("退款申请怎么审批")
     expect(marks).to_have_text(["退款申请", "审批"])
 
 
@@ -143,6 +142,7 @@ def test_an_edit_is_saved_and_any_two_versions_compare(console, shelf, axe):
     )
     page.get_by_label("Compare from version 1").check()
     expect(page.locator("ins")).to_have_text(["The **owner** approves each refund."])
+    expect(page.locator("ins mark")).to_have_text(["**owner**"])
     axe()
 
 

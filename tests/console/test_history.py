@@ -1,9 +1,11 @@
 """The timeline, and looking back."""
 
+import json
 import re
 
 from playwright.sync_api import expect
 
+from tests.support.console_steps import Interception
 from tests.support.shelf import Shelf
 from workstead.domain.events import EVENT_TYPES
 
@@ -51,19 +53,17 @@ def test_every_type_of_event_has_words_in_both_languages(new_console, user):
 
 
 def test_a_dropped_stream_resumes_with_nothing_lost_or_repeated(console, user):
-    held = []
-    console.expect_failure("/stream$")
-    console.page.route("**/events/stream*", lambda route: held.append(route))
-    with console.page.expect_request("**/events/stream*"):
-        page = console.open("history")
+    stream = Interception(console.page, "GET", "**/events/stream*")
+    page = console.open("history")
+    first = stream.next()
     user.link("first")
     event = user.get("/v1/events").text.removeprefix('{"items":[').rpartition("]")[0]
-    expect(page.get_by_text("Connecting…")).to_be_visible()
-    with page.expect_request("**/events/stream?after=*"):
-        held.pop().fulfill(content_type="text/event-stream", body=f'data: {event}\n\ndata: {{"cut')
+    first.fulfill(content_type="text/event-stream", body=f'data: {event}\n\ndata: {{"cut')
     user.link("second")
     expect(page.get_by_text("Reconnecting…")).to_be_visible()
-    held.pop().continue_()
+    second = stream.next()
+    assert second.request.url.endswith(f"?after={json.loads(event)['position']}")
+    second.continue_()
     expect(sentences(page)).to_have_text(
         by(user, "created the project second in second", "created the project first in first")
     )

@@ -1,10 +1,11 @@
 import { WorksteadElement } from "../ui/element.js";
 import { emptyState } from "../ui/states.js";
-import { diffLines } from "../vendor/diff.js";
+import { diffLines, diffWordsWithSpace } from "../vendor/diff.js";
 import { css, html } from "../vendor/lit.js";
 import { t } from "./strings.js";
 
 const CONTEXT_LINES = 3;
+const MOST_WORD_EDITS = 40;
 const OPTIONS = { stripTrailingCr: true, ignoreNewlineAtEof: true, timeout: 2000 };
 
 /** The lines that differ between two texts. */
@@ -29,6 +30,9 @@ class Difference extends WorksteadElement {
       position: absolute;
       left: var(--space-3);
       color: var(--tone);
+    }
+    mark {
+      background: color-mix(in srgb, var(--tone) 24%, transparent);
     }
     ins::before {
       content: "+";
@@ -65,10 +69,18 @@ class Difference extends WorksteadElement {
   }
 }
 
-function renderChange({ value, added, removed }, index, changes) {
-  const lines = value.replace(/\n$/, "").split("\n");
-  if (added) return lines.map((line) => html`<ins class="line success">${line}</ins>`);
-  if (removed) return lines.map((line) => html`<del class="line danger">${line}</del>`);
+const linesOf = ({ value }) => value.replace(/\n$/, "").split("\n");
+
+function renderChange(change, index, changes) {
+  if (change.added) {
+    const lines = withWordsMarked(change, changes[index - 1]);
+    return lines.map((line) => html`<ins class="line success">${line}</ins>`);
+  }
+  if (change.removed) {
+    const lines = withWordsMarked(change, changes[index + 1]);
+    return lines.map((line) => html`<del class="line danger">${line}</del>`);
+  }
+  const lines = linesOf(change);
   const head = index === 0 ? 0 : CONTEXT_LINES;
   const tail = index === changes.length - 1 ? 0 : CONTEXT_LINES;
   const count = lines.length - head - tail;
@@ -78,6 +90,18 @@ function renderChange({ value, added, removed }, index, changes) {
     html`<p class="skipped muted">${t("linesSkipped", { count })}</p>`,
     lines.slice(head + count).map(unchanged),
   ];
+}
+
+/** A paragraph is one long line, in which a small change would be hard to find. */
+function withWordsMarked(change, neighbour) {
+  const lines = linesOf(change);
+  const rewritten = neighbour?.added || neighbour?.removed ? linesOf(neighbour) : [];
+  if (rewritten.length !== lines.length) return lines;
+  return lines.map((line, index) => {
+    const words = diffWordsWithSpace(rewritten[index], line, { maxEditLength: MOST_WORD_EDITS });
+    const own = words?.filter(({ removed }) => !removed);
+    return own?.map(({ value, added }) => (added ? html`<mark>${value}</mark>` : value)) ?? line;
+  });
 }
 
 const unchanged = (line) => html`<span class="line">${line}</span>`;

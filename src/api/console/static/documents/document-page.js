@@ -41,12 +41,10 @@ class DocumentPage extends WorksteadElement {
     return { record, content };
   });
 
-  async connectedCallback() {
+  connectedCallback() {
     super.connectedCallback();
     this.pane = drafts.has(this.documentId) ? "edit" : "read";
-    await this.#document.load();
-    await this.updateComplete;
-    if (this.pane === "read") this.find("h1")?.focus();
+    this.#document.load();
   }
 
   get #shelfHref() {
@@ -66,7 +64,9 @@ class DocumentPage extends WorksteadElement {
   }
 
   async #trash(record) {
-    if ((await trash(this.shelf, record)) && this.isConnected) location.hash = this.#shelfHref;
+    if (!(await trash(this.shelf, record))) return;
+    drafts.delete(record.id);
+    if (this.isConnected) location.hash = this.#shelfHref;
   }
 
   async #finishEditing({ detail: { saved } }) {
@@ -93,7 +93,7 @@ class DocumentPage extends WorksteadElement {
     return html`
       <header>
         <div class="row wrap">
-          <h1 tabindex="-1">${filename}</h1>
+          <h1>${filename}</h1>
           ${lockBadge(record)}
         </div>
         ${facts(record)}
@@ -118,7 +118,7 @@ class DocumentPage extends WorksteadElement {
           </button>
           <button
             class="button small danger"
-            ?disabled=${locked}
+            ?disabled=${locked || this.pane === "edit"}
             @click=${() => this.#trash(record)}
           >
             ${icon("trash")}${t("moveToTrash")}

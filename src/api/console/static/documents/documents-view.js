@@ -11,7 +11,7 @@ import { GLOBAL, Shelf } from "./shelf.js";
 import { t } from "./strings.js";
 
 class DocumentsView extends WorksteadElement {
-  static properties = { route: { attribute: false }, shelf: { state: true } };
+  static properties = { shelf: { state: true } };
 
   static styles = css`
     .choosers {
@@ -23,9 +23,13 @@ class DocumentsView extends WorksteadElement {
 
   #catalog = new Loaded(this, () => readCatalog(this.api));
 
-  willUpdate(changed) {
-    if (changed.has("route") && !this.route.id) this.#catalog.load();
-    if (!changed.has("route") && this.shelf) return;
+  connectedCallback() {
+    super.connectedCallback();
+    if (!this.route.id || !this.route.params.has("base")) this.#catalog.load();
+  }
+
+  willUpdate() {
+    if (this.shelf) return;
     const { params } = this.route;
     const base = params.get("base") ?? this.#catalog.value?.bases.at(-1)?.name;
     this.shelf = base && new Shelf(this.api, base, params.get("scope") ?? GLOBAL);
@@ -55,7 +59,7 @@ class DocumentsView extends WorksteadElement {
   render() {
     const { id } = this.route;
     if (id && this.shelf) {
-      return keyed(id, html`<ws-document .shelf=${this.shelf} .documentId=${id}></ws-document>`);
+      return html`<ws-document .shelf=${this.shelf} .documentId=${id}></ws-document>`;
     }
     return html`
       <div class="page">

@@ -29,6 +29,10 @@ class MarkdownView extends WorksteadElement {
     [aria-level="3"] {
       font-size: 17px;
     }
+    .task {
+      list-style: none;
+      text-indent: -1.2em;
+    }
     blockquote {
       margin-inline: 0;
       padding-left: var(--space-4);

@@ -1,11 +1,11 @@
 import { html, nothing } from "../vendor/lit.js";
 import { Lexer } from "../vendor/marked.js";
+import { withoutEntities } from "./entities.js";
 import { t } from "./strings.js";
 
 const LONGEST_PARSED = 500_000;
 const SAFE_LINK = /^(https?:\/\/|mailto:)/i;
 const LINE_BREAK = /^<br\s*\/?>$/i;
-const ENTITY = /&#?\w{1,32};/g;
 
 /** Markdown as templates. Its text only ever becomes text nodes, so none of it can run. */
 export function renderMarkdown(text) {
@@ -24,7 +24,7 @@ const TEMPLATES = {
   hr: () => html`<hr />`,
   br: () => html`<br />`,
   escape: ({ text }) => text,
-  text: ({ tokens, text }) => (tokens ? render(tokens) : text.replace(ENTITY, decoded)),
+  text: ({ tokens, text }) => (tokens ? render(tokens) : withoutEntities(text)),
   html: ({ raw, block }) => {
     if (LINE_BREAK.test(raw.trim())) return html`<br />`;
     return block ? verbatim(raw.trimEnd()) : raw;
@@ -47,7 +47,8 @@ const TEMPLATES = {
       : html`<ul>
           ${render(items)}
         </ul>`,
-  list_item: ({ tokens }) => html`<li>${render(tokens)}</li>`,
+  list_item: ({ tokens, task }) =>
+    html`<li class=${task ? "task" : nothing}>${render(tokens)}</li>`,
   checkbox: ({ checked }) => (checked ? "☑ " : "☐ "),
   link: ({ href, tokens }) => link(href, render(tokens)),
   // Loading an image would tell its host who reads the document.
@@ -83,6 +84,3 @@ const link = (href, label) =>
   SAFE_LINK.test(href)
     ? html`<a href=${href} target="_blank" rel="noopener noreferrer">${label}</a>`
     : label;
-
-const decoded = (entity) =>
-  new DOMParser().parseFromString(`<body>${entity}`, "text/html").body.textContent;

@@ -6,8 +6,6 @@ import { highlight } from "./highlight.js";
 import { Loaded } from "./loaded.js";
 import { t } from "./strings.js";
 
-const HEADING_LINES = /^(#{1,6} .*\n+)+(?=\S)/;
-
 /** The passages that best match a query. */
 class Passages extends WorksteadElement {
   static properties = { query: {} };
@@ -25,13 +23,17 @@ class Passages extends WorksteadElement {
     }
     .passage {
       margin-top: var(--space-1);
-      white-space: pre-line;
     }
   `;
 
   #found = new Loaded(this, async () => {
     const { query } = this;
-    return { query, ...(await this.shelf.search(query)) };
+    const [found, { plainText }] = await Promise.all([
+      this.shelf.search(query),
+      import("./plain-text.js"),
+    ]);
+    const items = found.items.map((passage) => ({ ...passage, text: plainText(passage.text) }));
+    return { ...found, query, items };
   });
 
   connectedCallback() {
@@ -63,14 +65,13 @@ class Passages extends WorksteadElement {
   }
 
   #renderPassage({ document_id: id, filename, heading, text }, query) {
-    const body = highlight(text.replace(HEADING_LINES, "").trim(), query);
     return html`
       <li>
         <div class="row wrap muted">
           <a href=${this.shelf.href({ id, q: query })}>${filename}</a>
           ${heading ? html`${icon("chevron-right")}<span>${highlight(heading, query)}</span>` : nothing}
         </div>
-        <p class="passage">${body}</p>
+        <p class="passage">${highlight(text, query)}</p>
       </li>
     `;
   }

@@ -1,5 +1,6 @@
 import { currentRoute } from "../shell/routes.js";
 import { WorksteadElement } from "../ui/element.js";
+import "../ui/search-field.js";
 import { css, html } from "../vendor/lit.js";
 import "./document-list.js";
 import "./passages.js";
@@ -7,8 +8,6 @@ import { segmented } from "./segmented.js";
 import { t } from "./strings.js";
 import "./trash-list.js";
 import "./uploads.js";
-
-const TYPING_PAUSE_MS = 250;
 
 /** What a shelf holds. The tab and the search are kept in the address, for the way back. */
 class ShelfContents extends WorksteadElement {
@@ -18,12 +17,10 @@ class ShelfContents extends WorksteadElement {
     .toolbar {
       justify-content: space-between;
     }
-    input {
+    ws-search-field {
       flex: 0 1 360px;
     }
   `;
-
-  #typing;
 
   connectedCallback() {
     super.connectedCallback();
@@ -32,21 +29,24 @@ class ShelfContents extends WorksteadElement {
     this.query = params.get("q") ?? "";
   }
 
-  disconnectedCallback() {
-    super.disconnectedCallback();
-    clearTimeout(this.#typing);
+  firstUpdated() {
+    this.#fillSearch(this.query);
+  }
+
+  async #fillSearch(text) {
+    const field = this.find("ws-search-field");
+    await field.updateComplete;
+    field.find("input").value = text;
+  }
+
+  #chooseTab(tab) {
+    this.#show(tab, "");
+    this.#fillSearch("");
   }
 
   #show(tab, query) {
-    clearTimeout(this.#typing);
     Object.assign(this, { tab, query });
     history.replaceState(null, "", this.shelf.href({ tab, q: query }));
-  }
-
-  #type({ target, isComposing }) {
-    clearTimeout(this.#typing);
-    if (isComposing) return;
-    this.#typing = setTimeout(() => this.#show("documents", target.value), TYPING_PAUSE_MS);
   }
 
   render() {
@@ -57,17 +57,12 @@ class ShelfContents extends WorksteadElement {
           ${segmented({
             choices: ["documents", "trash"],
             chosen: this.tab,
-            choose: (tab) => this.#show(tab, ""),
+            choose: (tab) => this.#chooseTab(tab),
           })}
-          <input
-            type="search"
-            maxlength="2000"
-            aria-label=${t("search")}
-            placeholder=${t("search")}
-            .value=${this.query}
-            @input=${this.#type}
-            @compositionend=${this.#type}
-          />
+          <ws-search-field
+            label=${t("search")}
+            @search=${({ detail }) => this.#show("documents", detail)}
+          ></ws-search-field>
         </div>
         ${this.#renderList()}
       </div>
@@ -75,7 +70,7 @@ class ShelfContents extends WorksteadElement {
   }
 
   #renderList() {
-    const query = this.query.trim();
+    const { query } = this;
     if (query) return html`<ws-passages .shelf=${this.shelf} .query=${query}></ws-passages>`;
     if (this.tab === "trash") return html`<ws-trash-list .shelf=${this.shelf}></ws-trash-list>`;
     return html`<ws-document-list .shelf=${this.shelf}></ws-document-list>`;

@@ -7,7 +7,6 @@ export class ShelfList extends WorksteadElement {
   static styles = css`
     li.row {
       position: relative;
-      gap: var(--space-3);
     }
     li > .icon {
       color: var(--muted);

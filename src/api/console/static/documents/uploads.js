@@ -1,6 +1,8 @@
 import { icon } from "../design/icons.js";
+import { chooseFiles, dropTarget } from "../files/choosing.js";
 import { explain } from "../i18n/problems.js";
 import { WorksteadElement } from "../ui/element.js";
+import { toastError } from "../ui/toast.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { t } from "./strings.js";
 
@@ -8,17 +10,19 @@ const TONES = { added: "success", replaced: "success", conflict: "warning", fail
 
 const isPending = ({ outcome }) => outcome === "waiting" || outcome === "sending";
 
-/** Takes files dropped anywhere on the page, or picked, and shows what became of each. */
+/** Takes files dropped or picked, and shows what became of each. */
 class Uploads extends WorksteadElement {
-  static properties = { uploads: { state: true }, dragging: { state: true } };
+  static properties = { uploads: { state: true } };
 
   static styles = css`
     .zone {
       gap: var(--space-3);
       padding: var(--space-4);
-      border: 1px dashed var(--tone, var(--border-strong));
+      border: 1px dashed var(--border-strong);
       border-radius: var(--radius-lg);
-      background: var(--tone-soft, var(--sunken));
+    }
+    .zone:not([data-dropping]) {
+      background: var(--sunken);
     }
     .zone > .icon {
       width: 20px;
@@ -39,8 +43,14 @@ class Uploads extends WorksteadElement {
       font-size: var(--text-md);
     }
     .divided > li {
+      flex-wrap: wrap;
+      justify-content: flex-end;
+      row-gap: var(--space-1);
       padding-block: var(--space-2);
       overflow-wrap: anywhere;
+    }
+    li .grow {
+      flex-basis: 180px;
     }
   `;
 
@@ -52,27 +62,10 @@ class Uploads extends WorksteadElement {
     this.uploads = [];
   }
 
-  connectedCallback() {
-    super.connectedCallback();
-    for (const type of ["dragover", "dragleave", "drop"]) {
-      this.listen(window, type, (event) => this.#drag(event));
-    }
-  }
-
-  #drag(event) {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    this.dragging = event.type === "dragover";
-    if (event.type === "drop") this.#add(event.dataTransfer.files);
-  }
-
-  #pick({ target }) {
-    this.#add(target.files);
-    target.value = "";
-  }
+  #drag = dropTarget((files) => this.#add(files));
 
   #add(files) {
-    const uploads = Array.from(files, (file) => ({ file, replace: false }));
+    const uploads = files.map((file) => ({ file, replace: false }));
     this.uploads = [...this.uploads, ...uploads];
     for (const upload of uploads) this.#enqueue(upload);
   }
@@ -89,6 +82,8 @@ class Uploads extends WorksteadElement {
     try {
       this.#note(upload, { outcome: await this.shelf.add(file, { replace, onProgress }) });
     } catch (error) {
+      // The queue runs on after its list has left the page.
+      if (!this.isConnected) toastError(new Error(`${file.name}: ${explain(error)}`));
       this.#note(upload, {
         error,
         outcome: error.code === "document_exists" ? "conflict" : "failed",
@@ -114,16 +109,15 @@ class Uploads extends WorksteadElement {
 
   render() {
     return html`
-      <div class="zone row ${this.dragging ? "accent" : ""}">
+      <div class="zone row" @dragover=${this.#drag} @dragleave=${this.#drag} @drop=${this.#drag}>
         ${icon("upload")}
         <div class="grow">
           <strong>${t("drop")}</strong>
           <p class="muted small">${t("formats")}</p>
         </div>
-        <button class="button primary" @click=${() => this.find("input").click()}>
+        <button class="button primary" @click=${() => chooseFiles((files) => this.#add(files))}>
           ${t("pick")}
         </button>
-        <input type="file" multiple hidden @change=${this.#pick} />
       </div>
       <div aria-live="polite">${this.uploads.length ? this.#renderOutcomes() : nothing}</div>
     `;

@@ -30,7 +30,7 @@ class Versions extends WorksteadElement {
       font-weight: 400;
     }
     .end {
-      width: 64px;
+      width: 48px;
       padding-inline: 0;
       text-align: center;
     }

@@ -56,9 +56,6 @@ class EventList extends WorksteadElement {
       background: none;
       color: var(--muted);
     }
-    .later b {
-      font-weight: 400;
-    }
   `;
 
   render() {

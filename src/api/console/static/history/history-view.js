@@ -24,6 +24,9 @@ class HistoryView extends WorksteadElement {
       align-items: start;
       gap: var(--space-5);
     }
+    ws-look-back {
+      scroll-margin-top: var(--space-4);
+    }
     .subject {
       max-width: 100%;
     }
@@ -80,7 +83,7 @@ class HistoryView extends WorksteadElement {
     this.#travel(event);
     // On a narrow screen the panel is above the list, and may be out of sight.
     const panel = this.find("ws-look-back");
-    if (panel.getBoundingClientRect().top < 0) panel.scrollIntoView();
+    if (getComputedStyle(panel).position !== "sticky") panel.scrollIntoView();
   }
 
   render() {

@@ -21,7 +21,9 @@ class LookBack extends WorksteadElement {
       padding: var(--space-4);
     }
     header {
-      min-height: 92px;
+      /* The same in both states, so that the slider stays under the pointer. */
+      min-height: 94px;
+      align-content: center;
       background: var(--sunken);
     }
     .past header {

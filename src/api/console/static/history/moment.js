@@ -1,8 +1,7 @@
 import { formatTime } from "../i18n/format.js";
 import { t } from "./strings.js";
 
-// A moment is an event, or a bare `{ time }`. Null is the present.
-
+/** A moment is an event, or a bare `{ time }`. Null is the present. */
 export const asOf = ({ position, time }) => position ?? time;
 
 export function isAfter(event, moment) {
