@@ -145,8 +145,10 @@ class Uploads extends WorksteadElement {
           ${file.name} ${error ? html`<p class="muted small">${explain(error)}</p>` : nothing}
         </div>
         ${outcome === "sending" ? html`<progress aria-label=${file.name} value=${progress}></progress>` : nothing}
-        ${this.#renderRemedy(upload)}
-        <span class="badge ${TONES[outcome]}">${t(`outcome.${outcome}`)}</span>
+        <div class="row">
+          ${this.#renderRemedy(upload)}
+          <span class="badge ${TONES[outcome]}">${t(`outcome.${outcome}`)}</span>
+        </div>
       </li>
     `;
   }
