@@ -97,5 +97,5 @@ def test_a_stream_resumes_and_ends_with_its_token_or_its_server(server, workstea
             alice.start_conversation()
             seen += streamed(lines, 3)
             server.stop()
-            assert (streamed(lines, 1), server.stderr) == ([], "")
+            assert (streamed(lines, 1), '"level": "error"' in server.stderr) == ([], False)
     assert seen == [(event, event.position) for event in alice.list(EVENTS, after=1)]

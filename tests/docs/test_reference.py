@@ -51,7 +51,7 @@ def test_every_setting_is_documented():
 def test_every_command_is_documented_with_its_options():
     documented = {
         name: set(re.findall(r"--[a-z-]+", options))
-        for name, options in rows(r"`(workstead[a-z -]*[a-z])[^`]*` \|([^|]*)")
+        for name, options in rows(r"`(workstead [a-z -]*[a-z])[^`]*` \|([^|]*)")
     }
     assert documented == dict(commands("workstead", main))
 
