@@ -16,9 +16,12 @@ from fastapi.params import Query
 from fastapi.routing import APIRoute
 from starlette.types import Scope
 
+from ..application.access import Access
+from ..application.issuer import WAIT_SECONDS, IssuerUnavailable
 from ..application.workstead import Workstead
 from ..domain.errors import InvalidRequest, TooLarge, Unauthenticated
 from ..domain.identity import Caller, Interface
+from ..store.tokens import Token
 from .exchange import EXCHANGE
 from .seats import Share
 
@@ -112,8 +115,18 @@ async def authenticate(workstead: Workstead, request: Request, interface: Interf
     if scheme.lower() != "bearer" or not (secret := secret.strip()):
         raise Unauthenticated("Send a token in the header `Authorization: Bearer <token>`.")
     access = workstead.access
-    token = access.recent.find(secret) or await in_thread(access.look_up, secret)
+    token = access.recent.find(secret) or await _look_up(access, secret)
     return access.admit(token, _on_behalf_of(request), interface)
+
+
+async def _look_up(access: Access, secret: str) -> Token | None:
+    if fetch := access.prepare(secret):
+        # Awaited here, so that requests which wait for the issuer hold no thread.
+        try:
+            await asyncio.wait_for(asyncio.wrap_future(fetch), WAIT_SECONDS)
+        except TimeoutError:
+            raise IssuerUnavailable("The identity provider did not answer. Try again.") from None
+    return await in_thread(access.look_up, secret)
 
 
 def _on_behalf_of(request: Request) -> str | None:

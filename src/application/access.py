@@ -2,8 +2,9 @@
 
 import secrets
 from collections.abc import Callable
+from concurrent.futures import Future
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..domain.errors import Forbidden, InvalidRequest, TokenNotFound, Unauthenticated
 from ..domain.identity import Caller, Interface, Role, checked_uid
@@ -12,8 +13,12 @@ from ..store import tokens
 from ..store.database import Database
 from ..store.records import timestamp
 from ..store.tokens import Token
+from .settings import Settings
 from .token_cache import TokenCache
 from .users import Users
+
+if TYPE_CHECKING:
+    from .oidc import Oidc
 
 FIRST_USER = "local"
 
@@ -24,13 +29,20 @@ class Issued(NamedTuple):
 
 
 class Access:
-    def __init__(self, database: Database, users: Users, clock: Callable[[], datetime]) -> None:
+    def __init__(
+        self, database: Database, users: Users, clock: Callable[[], datetime], settings: Settings
+    ) -> None:
         self._database, self._users, self._clock = database, users, clock
         self.recent = TokenCache(users.home.locks / "revocations")
+        self._oidc = _oidc(settings, clock)
+
+    def prepare(self, secret: str) -> Future[None] | None:
+        """A fetch of the issuer's keys that must end before `look_up`, if there is one."""
+        return self._oidc.prepare(secret) if self._oidc and _is_jwt(secret) else None
 
     def look_up(self, secret: str) -> Token | None:
         """`recent.find` is tried first, and needs no query."""
-        return self.recent.fetch(secret, lambda: tokens.by_secret(self._database, secret))
+        return self.recent.fetch(secret, lambda: self._recognise(secret))
 
     def admit(self, token: Token | None, on_behalf_of: str | None, interface: Interface) -> Caller:
         token = self._require_active(token)
@@ -98,17 +110,31 @@ class Access:
         self.revoke(id)
 
     def revoke(self, id: str) -> None:
-        if self.find(id) is None:
+        if self._stored(id) is None:
             raise TokenNotFound(f"There is no token {id!r}. See `workstead token list`.")
         with self._database.transaction(exclusive=True) as tx:
             tx.execute(*tokens.revoke(id, timestamp(self._clock())))
         self.recent.clear_everywhere()
 
     def find(self, id: str | None) -> Token | None:
-        return tokens.by_id(self._database, id) if id and not UNSTORABLE.search(id) else None
+        if id is None:
+            return None
+        return (self._oidc and self._oidc.find(id)) or self._stored(id)
 
     def all(self) -> list[Token]:
         return tokens.every(self._database)
+
+    def _stored(self, id: str) -> Token | None:
+        return None if UNSTORABLE.search(id) else tokens.by_id(self._database, id)
+
+    def _recognise(self, secret: str) -> Token | None:
+        if not (self._oidc and _is_jwt(secret)):
+            return tokens.by_secret(self._database, secret)
+        token = self._require_active(self._oidc.verify(secret))
+        # A session expects a user to be older than their token. Asking first saves a commit.
+        if not self._database.one("SELECT 1 FROM chains WHERE uid = ?", [token.uid]):
+            self._users.show(str(token.uid))
+        return token
 
     def _require_active(self, token: Token | None) -> Token:
         if token is None:
@@ -136,3 +162,16 @@ class Access:
             revoked_at=None,
         )
         return Issued(token, f"wst_{secrets.token_urlsafe(32)}")
+
+
+def _is_jwt(secret: str) -> bool:
+    return secret.count(".") == 2
+
+
+def _oidc(settings: Settings, clock: Callable[[], datetime]) -> "Oidc | None":
+    if not (settings.oidc_issuer and settings.oidc_audience):
+        return None
+    # Imported here, so that a server without OIDC does not pay for the cryptography.
+    from .oidc import Oidc
+
+    return Oidc(settings.oidc_issuer, settings.oidc_audience, settings.oidc_uid_claim, clock)

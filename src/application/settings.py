@@ -6,10 +6,11 @@ from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import ByteSize, Field, HttpUrl, ValidationError, field_validator
+from pydantic import ByteSize, Field, HttpUrl, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from ..domain.errors import Misconfigured
+from .issuer import checked_address
 
 _ORIGIN = re.compile(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
@@ -31,6 +32,9 @@ class Settings(BaseSettings):
     embedding_api_key: str | None = Field(None, repr=False, pattern="^[!-~]+$")
     vector_cache_bytes: ByteSize = ByteSize(512 * 1024**2)
     allowed_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    oidc_issuer: str | None = None
+    oidc_audience: str | None = None
+    oidc_uid_claim: str = "sub"
 
     @field_validator("database_url")
     @classmethod
@@ -44,6 +48,18 @@ class Settings(BaseSettings):
     def _are_origins(cls, given: str | tuple[str, ...]) -> tuple[str, ...]:
         entries = given.split(",") if isinstance(given, str) else given
         return tuple(_origin(entry.strip()) for entry in entries if entry.strip())
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _is_secure(cls, issuer: str | None) -> str | None:
+        return issuer and checked_address(issuer)
+
+    @field_validator("oidc_audience")
+    @classmethod
+    def _goes_with_an_issuer(cls, audience: str | None, others: ValidationInfo) -> str | None:
+        if bool(audience) != bool(others.data.get("oidc_issuer")):
+            raise ValueError("set both this and WORKSTEAD_OIDC_ISSUER, or neither")
+        return audience
 
     @classmethod
     def from_environment(cls) -> Self:

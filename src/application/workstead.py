@@ -1,12 +1,10 @@
 """The one place that wires the parts."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Self
 
-from ..domain.errors import StorageUnavailable
 from ..materializer import maintenance
 from ..materializer.home import Home
 from ..projections import rebuild
@@ -42,7 +40,7 @@ class Workstead:
             self.database.close()
             raise
         self.users = Users(self.database, self.home)
-        self.access = Access(self.database, self.users, clock)
+        self.access = Access(self.database, self.users, clock, settings)
         self.sessions = Sessions(self.database, self.users, clock)
         resolver = Resolver(self.sessions)
         self.projects = Projects(self.sessions, resolver)
@@ -64,8 +62,7 @@ class Workstead:
 
     def require_ready(self) -> None:
         log.head(self.database)
-        if not os.access(self.home.users, os.W_OK | os.X_OK):
-            raise StorageUnavailable("The home is missing or read-only. Check the volume.")
+        self.home.require_writable()
 
     def __enter__(self) -> Self:
         return self
