@@ -1,0 +1,122 @@
+"""Each home that a release stored still opens, answers the same, and takes new writes."""
+
+import gzip
+import json
+import tempfile
+from contextlib import contextmanager
+from datetime import datetime
+
+import pytest
+from starlette.testclient import TestClient
+
+from tests.formats import stored, write
+from tests.support.client import User
+from tests.support.clock import Clock
+from workstead.api.app import create_app
+from workstead.application.workstead import Workstead
+from workstead.audit import chain, upkeep
+from workstead.audit.restore import restore
+from workstead.domain.events import EVENT_TYPES
+from workstead.projections.comparison import differences
+from workstead.store import log
+from workstead.store.records import payload
+
+only_sqlite = pytest.mark.parametrize("database_url", [None])
+
+
+@pytest.fixture(params=stored.RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return request.param
+
+
+def as_far_as(old, new):
+    """The new answer, less the fields that have been added since the old."""
+    match old, new:
+        case dict(), dict():
+            return {name: as_far_as(old[name], new[name]) for name in old if name in new}
+        case list(), list() if len(old) == len(new):
+            return list(map(as_far_as, old, new))
+        case float(), float():
+            return pytest.approx(new, rel=1e-5)
+    return new
+
+
+def assert_intact(workstead):
+    with workstead.database.snapshot() as moment:
+        assert chain.verify(moment).faults == []
+        assert list(differences(moment)) == []
+
+
+def assert_same_answers(workstead, http, answers):
+    for old in answers:
+        assert as_far_as(old, old | stored.answer(http, old)) == old
+    assert_intact(workstead)
+
+
+def assert_same_events(workstead, release):
+    events = stored.rows(release, "SELECT position, hash, data FROM events ORDER BY position")
+    for record, (position, hash, data) in zip(log.read(workstead.database), events, strict=True):
+        assert (record.position, record.hash) == (position, hash)
+        assert json.loads(data).items() <= json.loads(payload(record.event())).items()
+
+
+def assert_takes_writes(workstead, http, answers):
+    alice = User(http, answers[0]["token"])
+    [old] = alice.conversations(external_id="thread-1")
+    assert alice.change_conversation(old, title="Later").version == old.version + 1
+    assert alice.resume(alice.start_conversation()).directory_mode == "managed"
+    assert_intact(workstead)
+
+
+@contextmanager
+def opened(release, settings):
+    recorded = stored.load_json(release / "answers.json")
+    with Workstead(settings, Clock(datetime.fromisoformat(recorded["now"]))) as workstead:
+        workstead.follower.step()
+        yield workstead, TestClient(create_app(workstead)), recorded["answers"]
+
+
+def assert_works(release, settings):
+    with opened(release, settings) as (workstead, http, answers):
+        assert_same_answers(workstead, http, answers)
+        upkeep.rebuild_views(workstead)
+        assert_same_answers(workstead, http, answers)
+        assert_same_events(workstead, release)
+        assert_takes_writes(workstead, http, answers)
+
+
+def types_in(*releases):
+    return {type for it in releases for (type,) in stored.rows(it, "SELECT type FROM events")}
+
+
+def test_every_event_type_is_in_a_stored_home():
+    assert types_in(*stored.RELEASES) == EVENT_TYPES.keys() - {"Creation"}, write.__doc__
+
+
+@only_sqlite
+def test_a_stored_home_opens(release, settings, home):
+    stored.unpack(release, home)
+    assert_works(release, settings)
+
+
+@only_sqlite
+def test_a_stored_home_takes_writes_over_its_snapshots(release, settings, home):
+    """A rebuild drops them."""
+    stored.unpack(release, home)
+    with opened(release, settings) as (workstead, http, answers):
+        assert_takes_writes(workstead, http, answers)
+
+
+def test_a_stored_backup_restores(release, settings):
+    restore(settings, release / "backup.tar.gz")
+    assert_works(release, settings)
+
+
+def test_the_script_still_writes_every_event_type_and_no_local_path(tmp_path):
+    write.write(folder := tmp_path / "next")
+
+    assert types_in(folder) == EVENT_TYPES.keys() - {"Creation"}
+    for file in folder.iterdir():
+        content = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
+        for place in (tempfile.gettempdir(), stored.FOLDER.parents[1]):
+            assert f"{place}/".encode() not in content, file.name
