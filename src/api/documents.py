@@ -33,8 +33,9 @@ from .conventions import (
     tagged,
     versions,
 )
-from .download import DOWNLOADED, INERT, Download
+from .download import DOWNLOADED, INERT, RANGE_PARAMETERS, Download
 from .knowledge_resources import Document, DocumentPage, VersionPage
+from .openapi import always
 from .problems import documented
 
 router = APIRouter(prefix="/v1/knowledge/{kb}", tags=["documents"], route_class=Route)
@@ -150,7 +151,8 @@ def get_document(
 @router.get(
     "/documents/{document_id}/content",
     response_class=Response,
-    responses={200: {"content": _MARKDOWN, "headers": ETAG}} | documented(*_ONE, errors.Purged),
+    responses={200: {"content": _MARKDOWN, "headers": ETAG | always(INERT)}}
+    | documented(*_ONE, errors.Purged),
 )
 def get_document_content(
     address: ToRead, document_id: PathId, call: Call, version: int | None = None, as_of: AsOf = None
@@ -183,6 +185,7 @@ async def edit_document(
 @router.get(
     "/documents/{document_id}/raw",
     response_class=Response,
+    openapi_extra={"parameters": RANGE_PARAMETERS},
     responses=DOWNLOADED | documented(*_ONE, errors.Purged, errors.RangeNotSatisfiable),
 )
 def download_original(

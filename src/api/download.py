@@ -18,19 +18,39 @@ from starlette.types import Receive, Scope, Send
 
 from ..domain.errors import RangeNotSatisfiable
 from ..materializer.files import etag
+from .openapi import always
 
 CHUNK_BYTES = 512 * 1024
 
 BYTES = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
-DOWNLOADED: dict[int | str, dict[str, Any]] = {
-    200: {"content": BYTES},
-    206: {"content": BYTES, "description": "The range."},
-}
 INERT = {
     "Content-Security-Policy": "sandbox",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "private, no-cache",
 }
+# The type follows the file's name. Generated clients need the plain one to read it as bytes.
+_ANY_TYPE = BYTES | {"*/*": BYTES["application/octet-stream"]}
+_OF_A_FILE = INERT | {
+    "Accept-Ranges": "bytes",
+    "ETag": '"1f3a-200"',
+    "Last-Modified": "Sun, 01 Mar 2026 09:30:00 GMT",
+    "Content-Disposition": "attachment; filename=\"q1.md\"; filename*=UTF-8''q1.md",
+}
+DOWNLOADED: dict[int | str, dict[str, Any]] = {
+    200: {"content": _ANY_TYPE, "headers": always(_OF_A_FILE)},
+    206: {
+        "content": _ANY_TYPE,
+        "description": "The range.",
+        "headers": always(_OF_A_FILE | {"Content-Range": "bytes 0-99/512"}),
+    },
+}
+RANGE_PARAMETERS = [
+    {"name": name, "in": "header", "description": description, "schema": {"type": "string"}}
+    for name, description in (
+        ("Range", "One range, like `bytes=0-99`. Any other is ignored."),
+        ("If-Range", "Send the whole file unless its ETag or Last-Modified is this."),
+    )
+]
 
 _RANGE = re.compile(r"bytes=\s*([0-9]{0,20})-([0-9]{0,20})\s*", re.IGNORECASE)
 

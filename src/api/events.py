@@ -18,6 +18,7 @@ from ..domain.text import Id, Label, compact_json
 from ..store.log import Order, Wanted
 from .call import Call, Route, authenticate, in_thread
 from .conventions import Cursor, Limit, Listed
+from .openapi import always
 from .problems import documented
 from .protocol import Endless
 from .resources import Time, absent_if_none
@@ -32,10 +33,13 @@ Type = Annotated[Label | None, Query(description="Like `workstead.ProjectCreated
 Subject = Annotated[Id | None, Query(description="A project's or conversation's id.")]
 LastEventId = Annotated[int | None, Header(ge=0, lt=2**63, description="Overrides `after`.")]
 
-_STREAM: dict[int | str, dict[str, Any]] = {
-    200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}
-}
 _UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+_STREAM: dict[int | str, dict[str, Any]] = {
+    200: {
+        "content": {"text/event-stream": {"schema": {"type": "string"}}},
+        "headers": always(_UNBUFFERED),
+    }
+}
 
 
 class CloudEvent(BaseModel):

@@ -94,6 +94,18 @@ class ScopePage(Listed[Scope]):
 
 
 class Context(Resource):
+    model_config = example(
+        workdir={
+            "project_id": "3f2a9c1e-5b7d-4e8f-9a0b-1c2d3e4f5a6b",
+            "workdir_path": "reports",
+            "directory_mode": "linked",
+            "runtime_scope_id": "b81d4fae-7dec-41d0-a765-00a0c91e6bf6",
+        },
+        instructions="Write in British English.",
+        documents=[],
+        next_cursor=None,
+    )
+
     workdir: Workdir
     instructions: str
     documents: list[Document] = Field(

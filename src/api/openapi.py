@@ -2,14 +2,23 @@
 
 from typing import Any
 
-from .problems import Problem
+from .problems import HEADERS, Problem
 
+_STRING = {"schema": {"type": "string"}}
+_REQUEST_ID = {"description": "Names the request in the log.", "required": True, **_STRING}
 _ON_BEHALF_OF = {
     "name": "X-On-Behalf-Of",
     "in": "header",
     "description": "For a service or auditor: the user's uid, as percent-encoded UTF-8.",
-    "schema": {"type": "string"},
+    **_STRING,
 }
+
+
+def always(headers: dict[str, str]) -> dict[str, Any]:
+    """How the spec declares headers that an answer always has."""
+    return {
+        name: {"required": True, "example": value, **_STRING} for name, value in headers.items()
+    }
 
 
 def complete(spec: dict[str, Any]) -> dict[str, Any]:
@@ -17,8 +26,9 @@ def complete(spec: dict[str, Any]) -> dict[str, Any]:
     components["schemas"]["Problem"] = Problem.model_json_schema(mode="serialization")
     components["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
     for path, operations in spec["paths"].items():
-        if path.startswith(("/v1/", "/metrics")):
-            for operation in operations.values():
+        for operation in operations.values():
+            _declare_headers(operation)
+            if path.startswith(("/v1/", "/metrics")):
                 operation["security"] = [{"bearer": []}]
                 operation.setdefault("parameters", []).append(_ON_BEHALF_OF)
                 _drop_null_body(operation)
@@ -28,6 +38,13 @@ def complete(spec: dict[str, Any]) -> dict[str, Any]:
             for field in schema["properties"].values():
                 field.pop("default", None)
     return spec
+
+
+def _declare_headers(operation: dict[str, Any]) -> None:
+    for status, response in operation["responses"].items():
+        of_status = (HEADERS | {416: {"Content-Range": "bytes */512"}}).get(int(status), {})
+        own = response.get("headers", {})
+        response["headers"] = own | always(of_status) | {"X-Request-ID": _REQUEST_ID}
 
 
 def _drop_null_body(operation: dict[str, Any]) -> None:

@@ -31,7 +31,7 @@ _STATUSES: dict[type, int] = {
     errors.TooManyRequests: 429,
     errors.Unavailable: 503,
 }
-_HEADERS = {
+HEADERS = {
     401: {"WWW-Authenticate": "Bearer"},
     429: {"Retry-After": "1"},
     503: {"Retry-After": "1"},
@@ -120,7 +120,7 @@ async def _handle(request: Request, error: Exception) -> Response:
 
 def refusal(error: WorksteadError) -> Response:
     status = status_of(type(error))
-    headers = dict(_HEADERS.get(status, {}))
+    headers = dict(HEADERS.get(status, {}))
     if isinstance(error, errors.RangeNotSatisfiable):
         headers["Content-Range"] = f"bytes */{error.facts['size']}"
     return _response(_problem(status, error.code, str(error), **error.facts), headers)

@@ -25,6 +25,7 @@ _SOURCE = {
     "project_id": "global",
     "text": "The manager approves each refund.",
 }
+_PASSAGE = {**_SOURCE, "heading": "Approval", "score": 0.93}
 _Sought = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARACTERS)]
 
 
@@ -35,7 +36,7 @@ class _Excerpt(Resource):
 
 
 class Passage(_Excerpt):
-    model_config = example(**_SOURCE, heading="Approval", score=0.93)
+    model_config = example(**_PASSAGE)
 
     heading: str | None = Field(description="The nearest one above the text.")
     text: str
@@ -43,6 +44,8 @@ class Passage(_Excerpt):
 
 
 class SearchResults(Resource):
+    model_config = example(mode="hybrid", degraded=None, items=[_PASSAGE])
+
     mode: Mode = Field(description="The one that ran.")
     degraded: str | None = Field(description="Why that is not the one asked for.")
     items: list[Passage]

@@ -11,11 +11,13 @@ from ..domain.errors import TokenNotFound, TooLarge
 from ..domain.identity import Role
 from .call import Call, Route
 from .conventions import PathId
+from .openapi import always
 from .problems import documented
 from .resources import Time
 
 router = APIRouter(prefix="/v1", tags=["tokens"], route_class=Route)
 
+_SECRET = {"Cache-Control": "no-store"}
 _EXPIRY = "2026-03-01T10:30:00.000000Z"
 
 
@@ -56,13 +58,15 @@ def get_identity(call: Call) -> Identity:
     )
 
 
-@router.post("/tokens", status_code=201, responses=documented(TooLarge))
+@router.post(
+    "/tokens", status_code=201, responses={201: {"headers": always(_SECRET)}} | documented(TooLarge)
+)
 def issue_token(call: Call, response: Response, body: TokenRequest | None = None) -> IssuedToken:
     """For a service: make a token for its user's browser or sandbox."""
     body = body or TokenRequest()
     lifetime = timedelta(seconds=body.expires_in)
     token, secret = call.workstead.access.delegate(call.caller, Role(body.role), lifetime)
-    response.headers["Cache-Control"] = "no-store"
+    response.headers.update(_SECRET)
     return IssuedToken(id=token.id, token=secret, expires_at=token.expires_at)
 
 

@@ -27,7 +27,7 @@ from ..materializer.tree import Kind
 from .call import Call, Route, in_thread
 from .conventions import POSITION, AsOf, Cursor, IfMatch, Limit, Listed, PathId, recorded, tags
 from .conversations import RESOLVING
-from .download import BYTES, CHUNK_BYTES, DOWNLOADED, Download
+from .download import BYTES, CHUNK_BYTES, DOWNLOADED, RANGE_PARAMETERS, Download
 from .problems import documented
 from .resources import Resource
 
@@ -190,7 +190,12 @@ def _add_file_routes(router: APIRouter, suffix: str, *of_scope: type[WorksteadEr
     add("POST /directory", make_directory, PathExists, TooLarge, **making)
     add("PUT /file", upload_file, PathExists, StaleVersion, TooLarge, openapi_extra=body, **making)
     add(
-        "GET /file", download_file, RangeNotSatisfiable, answers=DOWNLOADED, response_class=Response
+        "GET /file",
+        download_file,
+        RangeNotSatisfiable,
+        answers=DOWNLOADED,
+        response_class=Response,
+        openapi_extra={"parameters": RANGE_PARAMETERS},
     )
     add("POST /move", move_entry, PathExists, TooLarge, answers={200: {"headers": POSITION}})
     add(

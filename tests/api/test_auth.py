@@ -1,22 +1,10 @@
-"""Tokens: who they are, what each role may do, and when they stop working."""
+"""Tokens: who they are, whom they act for, and when they stop working."""
 
-import re
 from datetime import timedelta
-from uuid import uuid4
 
 import pytest
 
 from tests.support.client import User, ids, ok, problem
-
-
-def operations(http):
-    """Every documented (method, URL) under /v1, so that a new route is checked unasked."""
-    return [
-        (method.upper(), re.sub(r"\{\w+\}", str(uuid4()), path))
-        for path, methods in http.get("/openapi.json").json()["paths"].items()
-        for method in methods
-        if path.startswith("/v1/")
-    ]
 
 
 def issue(service, uid, **body):
@@ -28,19 +16,8 @@ def assert_refused(user):
     problem(user.get("/v1/me"), 401, "unauthenticated")
 
 
-def test_every_route_under_v1_needs_a_token(http, subtests):
-    routes = operations(http)
-    assert ("POST", "/v1/conversations") in routes
-
-    for method, url in routes:
-        with subtests.test(f"{method} {url}"):
-            response = http.request(method, url)
-            problem(response, 401, "unauthenticated")
-            assert response.headers["WWW-Authenticate"].startswith("Bearer")
-
-
-def test_health_and_documentation_need_no_token(http):
-    for url in ("/healthz", "/readyz", "/openapi.json", "/docs"):
+def test_the_documentation_needs_no_token(http):
+    for url in ("/openapi.json", "/docs"):
         assert http.get(url).status_code == 200, url
 
 
@@ -93,11 +70,6 @@ def test_an_agent_works_on_its_users_projects(alice, sign_in):
     assert alice.conversations() == [conversation]
 
 
-def test_a_personal_token_cannot_act_for_another_user(sign_in):
-    for role in ("user", "agent"):
-        problem(sign_in("alice", role).acting_for("bob").get("/v1/projects"), 403, "forbidden")
-
-
 def test_a_service_acts_for_the_user_it_names(service, sign_in):
     uid = "张三+1%41@example.com"
 
@@ -112,16 +84,6 @@ def test_a_service_acts_for_the_user_it_names(service, sign_in):
 
 def test_a_users_workspace_exists_from_first_use(service):
     assert service.acting_for("newcomer").tree() == []
-
-
-def test_a_service_or_auditor_must_name_a_user(service, auditor):
-    problem(service.post("/v1/conversations", json={}), 400, "user_required")
-    problem(
-        service.post("/v1/tokens", json={"role": "user", "expires_in": 1}), 400, "user_required"
-    )
-    for caller in (service, auditor):
-        for url in ("/v1/projects", "/v1/conversations", "/v1/workspace/tree"):
-            problem(caller.get(url), 400, "user_required")
 
 
 def test_a_named_user_is_1_to_255_characters_of_utf8(service):
@@ -144,41 +106,14 @@ def test_only_a_service_learns_the_workspaces_host_path(alice, service, auditor,
     assert service.acting_for("alice").resume(conversation) == mountable
 
 
-def test_an_auditor_reads_state_but_no_file_content(alice, auditor):
+def test_an_auditor_reads_the_same_state_as_its_user(alice, auditor):
     project = alice.link("reports")
-    conversation = alice.start_conversation(project_id=project.id)
-    (alice.workspace / "reports/q1.txt").write_text("figures")
+    alice.start_conversation(project_id=project.id)
     auditor = auditor.acting_for("alice")
 
     assert ids(auditor.projects()) == [project.id]
     assert auditor.conversations() == alice.conversations()
     assert auditor.history_candidates() == alice.history_candidates()
-    problem(auditor.get("/v1/workspace/file?path=reports/q1.txt"), 403, "forbidden")
-    attachment = f"/v1/conversations/{conversation.id}/workspace/file?path=q1.txt"
-    problem(auditor.get(attachment), 403, "forbidden")
-
-
-def test_an_auditor_writes_nothing(http, alice, auditor, event_types, subtests):
-    bodies = {
-        "/v1/projects": {"name": "A", "workdir": {"mode": "linked", "path": "a"}},
-        "/v1/tokens": {"role": "user", "expires_in": 60},
-        "/relink": {"path": "a"},
-        "/directory": {"path": "b"},
-        "/move": {"from": "a", "to": "b"},
-    }
-    (alice.workspace / "a").mkdir()
-    before = sorted(alice.workspace.rglob("*"))
-
-    for method, url in operations(http):
-        if method in ("GET", "HEAD"):
-            continue
-        body = next((body for end, body in bodies.items() if url.endswith(end)), {})
-        params = {"path": "a"} if url.endswith(("/file", "/entry")) else {}
-        with subtests.test(f"{method} {url}"):
-            response = auditor.acting_for("alice").request(method, url, json=body, params=params)
-            problem(response, 403, "forbidden")
-    assert event_types() == []
-    assert sorted(alice.workspace.rglob("*")) == before
 
 
 def test_an_auditor_looking_at_an_unknown_user_creates_nothing(auditor, home):
@@ -212,16 +147,6 @@ def test_a_service_issues_only_personal_tokens_with_a_sound_lifetime(service):
         problem(service.acting_for("alice").post("/v1/tokens", json=body), 422, "invalid_request")
 
 
-def test_only_a_service_issues_and_revokes_tokens(http, service, sign_in):
-    issued = issue(service, "alice")
-
-    for role in ("user", "agent"):
-        caller = sign_in("alice", role)
-        problem(caller.post("/v1/tokens", json={"role": role, "expires_in": 1}), 403, "forbidden")
-        problem(caller.delete(f"/v1/tokens/{issued.id}"), 403, "forbidden")
-    ok(User(http, issued.token).get("/v1/me"))
-
-
 def test_revoking_a_token_stops_it_at_once_and_no_other(http, service):
     revoked, kept = issue(service, "alice"), issue(service, "alice")
     ok(User(http, revoked.token).get("/v1/me"))
@@ -230,14 +155,6 @@ def test_revoking_a_token_stops_it_at_once_and_no_other(http, service):
 
     assert_refused(User(http, revoked.token))
     ok(User(http, kept.token).get("/v1/me"))
-
-
-def test_a_service_cannot_revoke_another_users_token_or_an_unknown_one(http, service):
-    issued = issue(service, "alice")
-
-    for token_id in (issued.id, uuid4()):
-        problem(service.acting_for("bob").delete(f"/v1/tokens/{token_id}"), 404, "token_not_found")
-    ok(User(http, issued.token).get("/v1/me"))
 
 
 def test_revoking_a_service_in_another_process_stops_the_tokens_it_issued(

@@ -1,0 +1,180 @@
+"""Every route: a request that is sound, and the status that each kind of caller gets for it."""
+
+import json
+import re
+from functools import cached_property
+from typing import NamedTuple
+from uuid import uuid4
+
+from tests.support.client import ok
+from tests.support.shelf import Shelf
+
+CALLERS = ("nobody", "user", "agent", "service", "auditor", "bare service", "bare auditor")
+"""Nobody sends no token. A bare service or auditor names no user."""
+
+PUBLIC = (200, 200, 200, 200, 200, 200, 200)
+ANY_TOKEN = (401, 200, 200, 200, 200, 200, 200)
+READ = (401, 200, 200, 200, 200, 400, 400)
+READ_CONTENT = (401, 200, 200, 200, 403, 400, 403)
+CHANGE = (401, 200, 200, 200, 403, 400, 403)
+CREATE = (401, 201, 201, 201, 403, 400, 403)
+REMOVE = (401, 204, 204, 204, 403, 400, 403)
+GUARD = (401, 200, 403, 200, 403, 400, 403)
+DESTROY = (401, 204, 403, 204, 403, 400, 403)
+
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+class Row(NamedTuple):
+    """`{name}` stands for one of the `Belongings`."""
+
+    statuses: tuple[int, ...]
+    params: dict | None = None
+    json: dict | None = None
+    content: str | None = None
+    files: dict | None = None
+    document: str = "document_id"
+    """Which of them the URL's `document_id` is."""
+
+    def status(self, caller):
+        return self.statuses[CALLERS.index(caller)]
+
+    def request(self, route, find):
+        """The method, the URL and the client's options, with `find(name)` in each placeholder."""
+        filled = _PLACEHOLDER.sub(lambda found: find(found[1]), self._template(route))
+        method, url, options = json.loads(filled)
+        return method, url, options | ({"files": self.files} if self.files else {})
+
+    def placeholders(self, route):
+        return sorted(set(_PLACEHOLDER.findall(self._template(route))))
+
+    def _template(self, route):
+        options = {name: getattr(self, name) for name in ("params", "json", "content")}
+        given = {name: value for name, value in options.items() if value}
+        return json.dumps([*route.replace("document_id", self.document).split(), given])
+
+
+def _file_routes(prefix, folder):
+    file = {"path": folder + "{file}"}
+    return {
+        f"GET {prefix}/tree": Row(READ, {"path": folder}),
+        f"GET {prefix}/file": Row(READ_CONTENT, file),
+        f"PUT {prefix}/file": Row(CREATE, {"path": "new.txt"}, content="Text."),
+        f"POST {prefix}/directory": Row(CREATE, json={"path": "new"}),
+        f"POST {prefix}/move": Row(CHANGE, json={"from": file["path"], "to": "moved.txt"}),
+        f"DELETE {prefix}/entry": Row(REMOVE, file),
+    }
+
+
+_CONVERSATION = "/v1/conversations/{conversation_id}"
+_PROJECT = "/v1/projects/{project_id}"
+_BASE = "/v1/knowledge/{kb}"
+_DOCUMENT = _BASE + "/documents/{document_id}"
+_TRASHED = _BASE + "/trash/{document_id}"
+_SCOPE = {"project_id": "{project_id}"}
+
+ROUTES = {
+    "POST /v1/conversations": Row(CREATE, json=_SCOPE),
+    "GET /v1/conversations": Row(READ),
+    f"GET {_CONVERSATION}": Row(READ),
+    f"PATCH {_CONVERSATION}": Row(CHANGE, json={"title": "New"}),
+    f"DELETE {_CONVERSATION}": Row(CHANGE),
+    f"POST {_CONVERSATION}/restore": Row(CHANGE),
+    f"GET {_CONVERSATION}/workdir": Row(READ),
+    f"POST {_CONVERSATION}/resume": Row(CHANGE),
+    f"GET {_CONVERSATION}/context": Row(READ),
+    **_file_routes(f"{_CONVERSATION}/workspace", ""),
+    "POST /v1/projects": Row(
+        CREATE, json={"name": "New", "workdir": {"mode": "linked", "path": "{folder}"}}
+    ),
+    "GET /v1/projects": Row(READ),
+    "GET /v1/projects/history-candidates": Row(READ),
+    f"GET {_PROJECT}": Row(READ),
+    f"PATCH {_PROJECT}": Row(CHANGE, json={"name": "New"}),
+    f"POST {_PROJECT}/relink": Row(CHANGE, json={"path": "{folder}"}),
+    f"DELETE {_PROJECT}": Row(CHANGE),
+    f"POST {_PROJECT}/restore": Row(CHANGE),
+    "GET /v1/workspace/visibility": Row(READ),
+    **_file_routes("/v1/workspace", "{folder}/"),
+    "POST /v1/knowledge": Row(CREATE, json={"name": "new"}),
+    "GET /v1/knowledge": Row(READ),
+    "GET /v1/scopes": Row(READ),
+    f"GET {_BASE}": Row(READ),
+    f"DELETE {_BASE}": Row(DESTROY, {"confirm": "{kb}"}),
+    f"POST {_BASE}/documents": Row(CREATE, _SCOPE, files={"file": ("new.md", "Text.")}),
+    f"GET {_BASE}/documents": Row(READ, _SCOPE),
+    f"GET {_BASE}/trash": Row(READ, _SCOPE),
+    f"GET {_BASE}/stats": Row(READ, _SCOPE),
+    f"GET {_BASE}/search": Row(READ_CONTENT, _SCOPE | {"q": "draft"}),
+    f"GET {_BASE}/grep": Row(READ_CONTENT, _SCOPE | {"pattern": "draft"}),
+    f"GET {_DOCUMENT}": Row(READ, _SCOPE),
+    f"GET {_DOCUMENT}/versions": Row(READ, _SCOPE),
+    f"GET {_DOCUMENT}/content": Row(READ_CONTENT, _SCOPE),
+    f"GET {_DOCUMENT}/raw": Row(READ_CONTENT, _SCOPE),
+    f"PUT {_DOCUMENT}/content": Row(CHANGE, _SCOPE, content="Text."),
+    f"PUT {_DOCUMENT}/lock": Row(GUARD, _SCOPE),
+    f"DELETE {_DOCUMENT}/lock": Row(GUARD, _SCOPE),
+    f"DELETE {_DOCUMENT}": Row(CHANGE, _SCOPE),
+    f"POST {_TRASHED}/restore": Row(CHANGE, _SCOPE, document="trashed_id"),
+    f"DELETE {_TRASHED}": Row(DESTROY, _SCOPE, document="trashed_id"),
+    "GET /v1/events": Row(ANY_TOKEN),
+    "GET /v1/events/stream": Row(ANY_TOKEN),
+    "GET /v1/me": Row(ANY_TOKEN),
+    "POST /v1/tokens": Row((401, 403, 403, 201, 403, 400, 403), json={"role": "agent"}),
+    "DELETE /v1/tokens/{token_id}": Row((401, 403, 403, 204, 403, 204, 403)),
+    "GET /metrics": Row((401, 403, 403, 403, 200, 403, 200)),
+    "GET /healthz": Row(PUBLIC),
+    "GET /readyz": Row(PUBLIC),
+    "POST /mcp": Row(ANY_TOKEN, json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
+}
+
+
+class Belongings:
+    """A new user, with one of each kind of resource. Each is made when it is first asked for."""
+
+    def __init__(self, service):
+        self.uid = uuid4().hex
+        self._user = service.acting_for(self.uid)
+
+    def find(self, name):
+        return getattr(self, name)
+
+    @cached_property
+    def folder(self):
+        path = f"projects/{uuid4().hex}"
+        ok(self._user.post("/v1/workspace/directory", json={"path": path}), 201)
+        return path
+
+    @cached_property
+    def file(self):
+        name = f"{uuid4().hex}.txt"
+        ok(self._user.put(f"/v1/workspace/file?path={self.folder}/{name}", content="Text."), 201)
+        return name
+
+    @cached_property
+    def project_id(self):
+        return self._user.link(self.folder).id
+
+    @cached_property
+    def conversation_id(self):
+        return self._user.start_conversation(project_id=self.project_id).id
+
+    @cached_property
+    def kb(self):
+        return Shelf.create(self._user, uuid4().hex).base
+
+    @cached_property
+    def document_id(self):
+        return self._shelf.add("live.md").id
+
+    @cached_property
+    def trashed_id(self):
+        return self._shelf.trash(self._shelf.add("trashed.md")).id
+
+    @cached_property
+    def token_id(self):
+        return ok(self._user.post("/v1/tokens"), 201).id
+
+    @property
+    def _shelf(self):
+        return Shelf(self._user, self.kb, self.project_id)
