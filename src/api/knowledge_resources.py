@@ -12,6 +12,17 @@ from .resources import Resource, Time, Workdir
 _TIME = "2026-03-01T09:30:00.000000Z"
 _STAMPS = {"created_at": _TIME, "updated_at": _TIME, "version": 1}
 _ID = "7c9e6679-7425-40de-944b-e07fc1f90ae7"
+_DOCUMENT = {
+    "id": _ID,
+    "knowledge_base": "handbook",
+    "project_id": "global",
+    "filename": "refunds.pdf",
+    "source_mode": "converted",
+    "locked": False,
+    "size": 48213,
+    "deleted_at": _TIME,
+    **_STAMPS,
+}
 
 
 class _Stamped(Resource):
@@ -32,17 +43,7 @@ class KnowledgeBasePage(Listed[KnowledgeBase]):
 
 
 class Document(Versioned, _Stamped):
-    model_config = example(
-        id=_ID,
-        knowledge_base="handbook",
-        project_id="global",
-        filename="refunds.pdf",
-        source_mode="converted",
-        locked=False,
-        size=48213,
-        deleted_at=_TIME,
-        **_STAMPS,
-    )
+    model_config = example(**_DOCUMENT)
 
     knowledge_base: str
     project_id: str = Field(description="Its scope: `global`, or a project's or a checkout's id.")
@@ -102,8 +103,8 @@ class Context(Resource):
             "runtime_scope_id": "b81d4fae-7dec-41d0-a765-00a0c91e6bf6",
         },
         instructions="Write in British English.",
-        documents=[],
-        next_cursor=None,
+        documents=[_DOCUMENT],
+        next_cursor="WzQyXQ",
     )
 
     workdir: Workdir

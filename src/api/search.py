@@ -44,7 +44,7 @@ class Passage(_Excerpt):
 
 
 class SearchResults(Resource):
-    model_config = example(mode="hybrid", degraded=None, items=[_PASSAGE])
+    model_config = example(mode="keyword", degraded="No embedding model is set.", items=[_PASSAGE])
 
     mode: Mode = Field(description="The one that ran.")
     degraded: str | None = Field(description="Why that is not the one asked for.")
