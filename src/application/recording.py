@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from time import perf_counter
 
-from ..domain.errors import DatabaseUnavailable, Unavailable
+from ..domain.errors import DatabaseUnavailable
 from ..domain.events import Event
 from ..domain.identity import Caller
 from ..projections.catalog import VIEWS, Projection
@@ -98,7 +98,7 @@ class Recorder:
             for change in batch:
                 change.rows.forget()
                 # After an outage the commit may have been made. Any other failure rolled it back.
-                if len(batch) == 1 or isinstance(error, Unavailable):
+                if len(batch) == 1 or isinstance(error, DatabaseUnavailable):
                     change.result = error
                 else:
                     self._settle([change])

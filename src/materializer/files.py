@@ -118,14 +118,15 @@ class Upload:
         os.link(f"/proc/self/fd/{self._file.fileno()}", name, dst_dir_fd=directory.fd)
 
     def _remove_temporary(self, holder: Directory) -> None:
-        with suppress(FileNotFoundError):
+        # A read-only volume refuses even a name that is not there. `sweep` takes what is left.
+        with suppress(OSError):
             os.unlink(self._temporary, dir_fd=holder.fd)
 
 
 def sweep(staging: Path) -> None:
     """Remove what killed uploads left in staging."""
-    with suppress(FileNotFoundError):
-        for file in staging.glob(".workstead-*"):
+    for file in staging.glob(".workstead-*"):
+        with suppress(OSError):
             if time.time() - file.stat().st_mtime > ABANDONED_AFTER_SECONDS:
                 file.unlink()
 

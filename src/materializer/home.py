@@ -11,9 +11,11 @@ from functools import lru_cache
 from hashlib import sha256
 from pathlib import Path
 
-from ..domain.errors import Misconfigured
+from ..domain.errors import Misconfigured, StorageUnavailable
 from ..domain.paths import ROOT
 from .directory import Directory, explained
+
+LEAST_FREE_BYTES = 1024 * 1024
 
 
 class UserHome:
@@ -55,6 +57,18 @@ class Home:
                 f"{self.root} cannot be used as the home: {error.strerror}. "
                 "Set WORKSTEAD_HOME to a directory that you can write to."
             ) from error
+
+    def require_writable(self) -> None:
+        for place in (self.users, self.locks):
+            if not os.access(place, os.W_OK | os.X_OK):
+                raise StorageUnavailable("The home is missing or read-only. Check the volume.")
+            with explained(ROOT):
+                space = os.statvfs(place)
+            # A filesystem that does not count blocks or inodes reports a total of 0.
+            if (space.f_blocks and space.f_bavail * space.f_frsize < LEAST_FREE_BYTES) or (
+                space.f_files and not space.f_favail
+            ):
+                raise StorageUnavailable("The home's volume is full. Free some space.")
 
     def _of(self, uid: str) -> UserHome:
         return UserHome(self.users, uid)

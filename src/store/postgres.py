@@ -1,26 +1,38 @@
 """PostgreSQL, through a psycopg pool."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import lru_cache
 from itertools import count, groupby
 from operator import itemgetter
-from typing import Any
+from time import monotonic
+from typing import Any, TypeVar
 
 import psycopg
 from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
-from psycopg_pool import ConnectionPool
+from psycopg_pool import ConnectionPool, PoolTimeout
 
-from ..domain.errors import DatabaseUnavailable, Misconfigured
+from ..domain.errors import Busy, DatabaseUnavailable, Misconfigured
 from .database import Database, Params, Reader, Row, Transaction, Write
 
 POOL_SIZE = 16
 WAIT_SECONDS = 3
 MOST_WRITES_IN_ONE_STATEMENT = 16
 
+T = TypeVar("T")
+
+# A host that stops answering is given up after 5 seconds. The URL may say otherwise.
+_PATIENCE = {
+    "connect_timeout": WAIT_SECONDS,
+    "keepalives_idle": 2,
+    "keepalives_interval": 1,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 5000,
+}
 _TABLES = "SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()"
 # Keyed by schema, so that installations which share a database do not wait for each other.
 _LOCK_KEY = "1464555603, hashtext(current_schema())"
@@ -36,6 +48,11 @@ _SESSION = """
     SET default_transaction_isolation = 'read committed';
     SET lock_timeout = '10s';
     SET jit = off;
+    -- A worker whose host is gone must not keep the log's lock.
+    SET tcp_keepalives_idle = 10;
+    SET tcp_keepalives_interval = 2;
+    SET tcp_keepalives_count = 5;
+    SET tcp_user_timeout = '20s';
     SELECT set_config('synchronous_commit', 'on', false)
     WHERE current_setting('synchronous_commit') = 'off'
 """
@@ -125,34 +142,36 @@ class PostgresDatabase(Database):
 
     def __init__(self, url: str) -> None:
         try:
-            options = {"connect_timeout": WAIT_SECONDS, **conninfo_to_dict(url)}
+            options: dict[str, Any] = {**_PATIENCE, **conninfo_to_dict(url)}
         except psycopg.Error:
             # The driver's message would quote the password.
             raise Misconfigured("WORKSTEAD_DATABASE_URL is not a valid PostgreSQL URL.") from None
         options |= {"autocommit": True, "client_encoding": "UTF8"}
         _check(options)
+        self._options = options
+        self._is_lost, self._probed_at, self._probing = False, 0.0, threading.Lock()
         self._pool = ConnectionPool(
             kwargs=options,
             min_size=1,
             max_size=POOL_SIZE,
             timeout=WAIT_SECONDS,
             # Giving up soon lets the next request start afresh, not wait out a long back-off.
-            reconnect_timeout=WAIT_SECONDS,
+            reconnect_timeout=0.1,
             configure=lambda connection: PostgresConnection(connection).run(_SESSION),
             open=True,
         )
 
     def query(self, sql: str, params: Params = ()) -> list[Row]:
-        with self._connection() as connection:
-            return connection.query(sql, params)
+        return self._again_if_cut_off(self._query, sql, params)
 
     def tables(self) -> set[str]:
         return {name for (name,) in self.query(_TABLES)}
 
     @contextmanager
     def transaction(self, *, exclusive: bool = False) -> Iterator[Transaction]:
-        with self._connection() as connection:
-            connection.run(_BEGIN_EXCLUSIVE if exclusive else "BEGIN")
+        begin = _BEGIN_EXCLUSIVE if exclusive else "BEGIN"
+        with ExitStack() as stack:
+            connection = self._again_if_cut_off(self._begin, stack, begin)
             yield connection
             connection.run("COMMIT")
 
@@ -160,13 +179,14 @@ class PostgresDatabase(Database):
         if len(writes) > MOST_WRITES_IN_ONE_STATEMENT:
             return False
         statement = _guarded(guard[0], tuple(sql for sql, _ in writes))
-        return bool(self.query(statement, [v for _, params in (guard, *writes) for v in params]))
+        # Never repeated: it commits, and a second guard would fail on the first one's work.
+        return bool(self._query(statement, [v for _, params in (guard, *writes) for v in params]))
 
     @contextmanager
     def snapshot(self) -> Iterator[Reader]:
-        with self._connection() as connection:
-            connection.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT 1")
-            yield connection
+        begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SELECT 1"
+        with ExitStack() as stack:
+            yield self._again_if_cut_off(self._begin, stack, begin)
 
     def refresh_statistics(self) -> None:
         """A plan made for a tiny table may use any index, and autovacuum comes a minute later."""
@@ -177,15 +197,56 @@ class PostgresDatabase(Database):
     def close(self) -> None:
         self._pool.close()
 
+    def _query(self, sql: str, params: Params) -> list[Row]:
+        with self._connection() as connection:
+            return connection.query(sql, params)
+
+    def _begin(self, stack: ExitStack, begin: str) -> PostgresConnection:
+        with ExitStack() as attempt:
+            connection = attempt.enter_context(self._connection())
+            connection.run(begin)
+            stack.push(attempt.pop_all())
+        return connection
+
+    def _again_if_cut_off(self, work: Callable[..., T], *arguments: object) -> T:
+        """A pooled connection shows that a restart has killed it only when it is used."""
+        try:
+            return work(*arguments)
+        except DatabaseUnavailable as error:
+            if not _is_cut_off(error.__cause__):
+                raise
+        return work(*arguments)
+
+    def _require_back(self) -> None:
+        """The pool would make each request wait. One thread connects, for all that have asked."""
+        asked_at = monotonic()
+        with self._probing:
+            if self._is_lost and self._probed_at < asked_at:
+                with suppress(psycopg.OperationalError):
+                    # The pool's own connections may be all that the server allows.
+                    if not self._pool.get_stats()["pool_available"]:
+                        psycopg.connect(**self._options).close()
+                    self._is_lost = False
+                self._probed_at = monotonic()
+            if self._is_lost:
+                raise DatabaseUnavailable("The database cannot be reached. Try again.")
+
     @contextmanager
     def _connection(self) -> Iterator[PostgresConnection]:
+        if self._is_lost:
+            self._require_back()
         try:
             connection = self._pool.getconn()
             try:
                 yield PostgresConnection(connection)
             finally:
                 self._give_back(connection)
+        except errors.UniqueViolation as error:
+            # A commit can outlive its process, and so land after the user's lock has passed on.
+            key = error.diag.constraint_name
+            raise Busy(f"An earlier change has just been committed ({key}). Try again.") from error
         except _OUTAGES as error:
+            self._is_lost |= isinstance(error, PoolTimeout)
             reason = str(error).partition("\n")[0]
             raise DatabaseUnavailable(f"The database failed: {reason}. Try again.") from error
 
@@ -197,7 +258,14 @@ class PostgresDatabase(Database):
         finally:
             self._pool.putconn(connection)
         if broken:
+            self._is_lost = True
             self._pool.drain()  # The server has probably restarted, so the others are dead too.
+
+
+def _is_cut_off(error: BaseException | None) -> bool:
+    if isinstance(error, PoolTimeout) or not isinstance(error, psycopg.OperationalError):
+        return False
+    return error.sqlstate is None or error.sqlstate.startswith(("08", "57P"))
 
 
 def _check(options: dict[str, Any]) -> None:

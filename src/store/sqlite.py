@@ -116,6 +116,8 @@ class SqliteDatabase(Database):
             reader.execute("BEGIN")
             reader.tables()  # The first read fixes the moment.
             yield reader
+        except sqlite3.OperationalError as error:
+            raise _unavailable(error) from error
         finally:
             reader.rollback()
             self._idle_readers.append(reader)
@@ -143,7 +145,11 @@ class SqliteDatabase(Database):
         try:
             return self._idle_readers.pop()
         except IndexError:
+            pass
+        try:
             return SqliteConnection(self._path)
+        except sqlite3.OperationalError as error:
+            raise _unavailable(error) from error
 
     @contextmanager
     def _writers_turn(self) -> Iterator[None]:

@@ -1,0 +1,1 @@
+"""Real processes under concurrent clients and injected faults. See docs/faults.md."""

@@ -1,0 +1,27 @@
+import os
+
+import pytest
+
+from tests.faults.volume import CannotMount, Volume, may_mount
+from tests.support.postgres import ThrowawayPostgres, find_binaries
+
+IN_CI = os.environ.get("CI", "").lower() in ("true", "1")
+
+
+@pytest.fixture
+def postgres():
+    """A PostgreSQL of the test's own, since it will be stopped."""
+    if not find_binaries():
+        pytest.skip("Skipped PostgreSQL's faults: install its server binaries.")
+    with ThrowawayPostgres(durable=False) as server:
+        yield server
+
+
+@pytest.fixture
+def volume(home):
+    """The home on a tmpfs of its own."""
+    try:
+        with Volume(home) as volume:
+            yield volume
+    except CannotMount as reason:
+        (pytest.fail if IN_CI and may_mount() else pytest.skip)(str(reason))

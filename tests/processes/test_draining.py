@@ -1,0 +1,40 @@
+"""SIGTERM ends streams, and lets requests finish."""
+
+import os
+import signal
+import socket
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.support.server import Server
+
+
+@pytest.fixture
+def database_url():
+    """None of this depends on the database."""
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_sigterm_ends_a_stream_and_waits_for_an_upload(home, alice, workers):
+    with (
+        Server(home, workers=workers) as server,
+        socket.create_connection(("127.0.0.1", urlsplit(server.url).port), 20) as upload,
+        server.http.stream("GET", "/v1/events/stream", headers=alice.headers) as stream,
+    ):
+        upload.sendall(
+            "PUT /v1/workspace/file?path=late HTTP/1.1\r\nContent-Length: 9\r\n"
+            f"Expect: 100-continue\r\nAuthorization: Bearer {alice.token}\r\n\r\n".encode()
+        )
+        assert upload.recv(100).startswith(b"HTTP/1.1 100")
+        upload.sendall(b"half")
+
+        os.kill(server.pid, signal.SIGTERM)
+        stream.read()  # It raises if the stream is cut off rather than ended.
+        upload.sendall(b" done")
+
+        assert upload.makefile("rb").read().startswith(b"HTTP/1.1 201")
+        assert (alice.workspace / "late").read_bytes() == b"half done"
+        # A lone uvicorn raises the signal again once it has drained.
+        assert server.stop() in (0, -signal.SIGTERM)
+        assert "Traceback" not in server.stderr
