@@ -116,9 +116,14 @@ def axe(page):
     """Fail on a serious or critical violation in the page as it is now, or in `axe(other)`."""
 
     def check(page=page):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(Axe().axe_script)
+        violations = page.evaluate(
+            "axe.run({resultTypes: ['violations']}).then((found) => found.violations)"
+        )
         serious = [
             f"{violation['id']}: {node['target']}: {node['failureSummary']}"
-            for violation in Axe().run(page).response["violations"]
+            for violation in violations
             if violation["impact"] in ("serious", "critical")
             for node in violation["nodes"]
         ]

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.console_steps import button
+from tests.support.console_steps import Interception, button
 from tests.support.shelf import Shelf
 
 POLICY = "# Refunds\n\nThe manager approves each refund.\n\nKeep the receipt.\n"
@@ -45,7 +45,7 @@ def test_a_first_knowledge_base_is_made_from_the_empty_state(console, user, axe)
     page = console.open("documents")
     expect(page.get_by_text("No knowledge base yet")).to_be_visible()
     button(page, "New knowledge base").click()
-    name = page.locator("ws-question").get_by_label("Name")
+    name = page.locator("workstead-question").get_by_label("Name")
     name.fill("Staff handbook")
     name.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("a–z")
@@ -60,7 +60,7 @@ def test_a_dropped_file_goes_to_the_chosen_scope_which_survives_a_reload(console
     project = user.link("reports", "Reports")
     shelf.add("global.md")
     page = console.open("documents")
-    names = page.locator("ws-document-list").get_by_role("link")
+    names = page.locator("workstead-document-list").get_by_role("link")
     expect(names).to_have_text(["global.md"])
     page.get_by_role("combobox", name="Scope").select_option(label="Reports")
     expect(page.get_by_text("No documents in this scope")).to_be_visible()
@@ -69,6 +69,8 @@ def test_a_dropped_file_goes_to_the_chosen_scope_which_survives_a_reload(console
     page.reload()
     expect(names).to_have_text(["dropped.md"])
     assert (shelf.filenames(), shelf.of(project).filenames()) == (["global.md"], ["dropped.md"])
+    page.goto(f"/#/documents?base=kb&scope={user.start_conversation().project_id}")
+    expect(page.locator("option:checked")).to_have_text(["kb", "Unlisted scope"])
 
 
 def test_each_file_has_its_own_outcome_and_a_conflict_can_be_replaced(console, shelf, axe):
@@ -104,8 +106,15 @@ def test_search_highlights_english_and_chinese_and_is_kept_for_the_way_back(cons
     axe()
     search.fill("zebra")
     expect(page.get_by_text("Nothing matches")).to_be_visible()
-    search.fill("退款申请怎么审批")
+    search.clear()
+    page.clock.install()
+    ime, searches = page.context.new_cdp_session(page), []
+    page.on("request", lambda request: searches.append(request.url))
+    ime.send("Input.imeSetComposition", {"text": "tui", "selectionStart": 3, "selectionEnd": 3})
+    page.clock.run_for(1000)
+    ime.send("Input.insertText", {"text": "退款申请怎么审批"})
     expect(marks).to_have_text(["退款申请", "审批"])
+    assert not [url for url in searches if "q=tui" in url]
     page.get_by_role("link", name="报销.md").click()
     page.get_by_role("link", name="All documents").click()
     expect(search).to_have_value("退款申请怎么审批")
@@ -157,14 +166,25 @@ def test_an_edit_never_overwrites_a_change_unseen(console, shelf, axe):
     expect(page.locator("del")).to_have_text(["Theirs."])
     assert shelf.read(document) == "Theirs.\n"
     axe()
+    page.get_by_label("Markdown text").fill("Ours.\n")
+    expect(page.locator("ins")).to_have_text(["Ours."])
+    console.expect_failure("/content$")
+    saves = Interception(page, "PUT", "**/content?*")
     button(page, "Save mine anyway").click()
-    expect(page.get_by_role("article")).to_have_text("Mine.")
+    saves.lose_answer()
+    expect(page.get_by_text("did not answer")).to_be_visible()
+    button(page, "Save mine anyway").click()
+    saves.deliver()
+    expect(page.get_by_role("article")).to_have_text("Ours.")
 
 
 def test_an_unsaved_edit_outlives_leaving_and_is_discarded_only_when_confirmed(console, shelf):
     page = open_document(console, shelf.add("policy.md", POLICY))
     button(page, "Edit").click()
     page.get_by_label("Markdown text").fill("Unsaved.")
+    button(page, "Read").click()
+    expect(page.get_by_text("Unsaved edit")).to_be_visible()
+    expect(button(page, "Move to trash")).to_be_disabled()
     page.get_by_role("link", name="All documents").click()
     page.get_by_role("link", name="policy.md").click()
     expect(page.get_by_label("Markdown text")).to_have_value("Unsaved.")
@@ -201,7 +221,7 @@ def test_a_trashed_document_is_restored_beside_one_that_took_its_name(console, s
 def test_a_purge_asks_first(console, shelf, axe):
     shelf.trash(shelf.add("policy.md"))
     page = console.open("documents?base=kb&tab=trash")
-    question = page.locator("ws-question")
+    question = page.locator("workstead-question")
     button(page, "Delete forever").click()
     expect(button(question, "Cancel")).to_be_focused()
     page.keyboard.press("Enter")

@@ -3,14 +3,18 @@
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.console_steps import HOSTILE, Interception, answer, button, choose_file
+from tests.support.console_steps import HOSTILE, Interception, answer, button, choose_file, link
 
 
 def names(page):
-    return page.locator("ws-folder .truncate")
+    return page.locator("workstead-folder .truncate")
 
 
-def test_the_tree_is_what_the_server_gives(console, user):
+def asks_before_closing(page):
+    return page.evaluate("!dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+
+
+def test_the_tree_is_what_the_server_gives(console, user, axe):
     hidden = user.start_conversation().workdir_path.removeprefix("projects/")
     user.link("projects/2026-01-01_00-00-00_0a1b2c3d")
     (user.workspace / "projects/folder.txt").mkdir()
@@ -22,6 +26,12 @@ def test_the_tree_is_what_the_server_gives(console, user):
     page.get_by_label("Show unlinked directories").check()
     expect(button(page, hidden)).to_be_visible()
     expect(button(page, "folder.txt")).to_have_attribute("aria-expanded", "false")
+    axe()
+    (user.workspace / "report.txt").touch()
+    user.start_conversation(title="By an agent")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(button(page, "report.txt")).to_be_visible()
+    expect(link(page, "By an agent")).to_be_visible()
 
 
 def test_a_file_goes_into_a_new_folder_with_progress_and_comes_out_again(console, page, user):
@@ -31,9 +41,11 @@ def test_a_file_goes_into_a_new_folder_with_progress_and_comes_out_again(console
     button(page, "Actions for 资料").click()
     choose_file(button(page, "Upload here"), "a+b #1.txt", b"content")
     expect(page.get_by_role("progressbar", name="a+b #1.txt")).to_be_visible()
+    assert asks_before_closing(page)
     uploads.deliver()
     with page.expect_download() as download:
         button(page, "Download a+b #1.txt").click()
+    assert not asks_before_closing(page)
     assert download.value.suggested_filename == "a+b #1.txt"
     assert download.value.path().read_bytes() == b"content"
     assert user.tree("资料") == ["资料/a+b #1.txt"]
@@ -79,7 +91,7 @@ def test_previews_show_text_and_images_and_run_nothing(console, user):
     page = console.open("files")
     for name, (_, shown) in cases.items():
         button(page, name).click()
-        expect(page.locator("ws-preview")).to_contain_text(shown)
+        expect(page.locator("workstead-preview")).to_contain_text(shown)
         page.keyboard.press("Escape")
         expect(button(page, name)).to_be_focused()
     button(page, "chart.png").click()

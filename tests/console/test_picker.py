@@ -84,6 +84,8 @@ def test_a_new_project_needs_a_name_and_a_folder_and_is_made_once(console, page,
     page.get_by_label("Project name").fill("Launch")
     expect(button(page, "Create project")).to_be_disabled()
     button(page, "New folder").click()
+    page.get_by_label("Folder name").press("Escape")
+    button(page, "New folder").click()
     page.get_by_label("Folder name").fill("launch 发布")
     page.keyboard.press("Enter")
     button(page, "Create project").click()
@@ -95,11 +97,14 @@ def test_a_new_project_needs_a_name_and_a_folder_and_is_made_once(console, page,
     assert [(p.name, p.workdir_path) for p in user.projects()] == [("Launch", "launch 发布")]
 
 
-def test_history_fills_in_the_directory_and_creates_nothing_until_confirmed(console, user):
+def test_history_fills_in_the_directory_and_creates_nothing_until_confirmed(console, user, axe):
     earlier = user.start_conversation(title="Survey")
     page = console.open()
     pick(page, "Add from history")
-    page.locator("ws-history-dialog").get_by_role("button", name="Survey").click()
+    candidate = page.locator("workstead-history-dialog").get_by_role("button", name="Survey")
+    expect(candidate).to_be_visible()
+    axe()
+    candidate.click()
     expect(page.get_by_text("Chosen:")).to_contain_text(earlier.workdir_path)
     expect(page.get_by_label("Project name")).to_be_empty()
     expect(button(page, "Create project")).to_be_disabled()
@@ -111,12 +116,16 @@ def test_history_fills_in_the_directory_and_creates_nothing_until_confirmed(cons
 
 
 def test_attaching_and_starting_share_one_request_that_locks_the_project(console, user, creations):
+    uploads = Interception(console.page, "PUT", "**/file?*")
     page = console.open()
     choose_file(button(page, "Attach files"), "brief.txt")
     expect(trigger(page)).to_be_disabled()
     start(page, "Typed later")
     creations.deliver()
-    expect(heading(page)).to_have_text("Typed later")
+    expect(link(page, "Typed later")).to_be_visible()
+    page.get_by_label("Title").fill("Typed while uploading")
+    uploads.deliver()
+    expect(heading(page)).to_have_text("Typed while uploading")
     expect(button(page, "brief.txt")).to_be_visible()
     assert (len(creations.bodies), len(user.conversations())) == (1, 1)
 

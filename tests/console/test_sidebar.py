@@ -6,14 +6,15 @@ from tests.support.console_steps import HOSTILE, act_on, answer, button, heading
 
 
 def titles(scope):
-    return scope.locator("ws-conversation-list a .truncate")
+    return scope.locator("workstead-conversation-list a .truncate")
 
 
-def test_a_conversation_is_renamed_and_pinned(console, user):
+def test_a_conversation_is_renamed_and_pinned(console, user, axe):
     for title in ("Older", "Newer"):
         user.start_conversation(title=title)
     page = console.open()
     act_on(page, "Older", "Rename")
+    axe()
     answer(page, HOSTILE)
     expect(titles(page)).to_have_text(["Newer", HOSTILE])
     act_on(page, HOSTILE, "Pin")
@@ -22,7 +23,7 @@ def test_a_conversation_is_renamed_and_pinned(console, user):
     expect(heading(page)).to_have_text(HOSTILE)
 
 
-def test_an_archived_or_deleted_conversation_comes_back(console, user):
+def test_an_archived_or_deleted_conversation_comes_back(console, user, axe):
     user.start_conversation(title="Plan")
     page = console.open()
     for action, place, comeback in [
@@ -33,6 +34,9 @@ def test_an_archived_or_deleted_conversation_comes_back(console, user):
         act_on(page, "Plan", action)
         expect(titles(page)).to_have_count(0)
         link(page, place).click()
+        if place == "Archived":
+            expect(button(page, comeback)).to_be_visible()
+            axe()
         button(page, comeback).click()
         expect(titles(page)).to_have_text(["Plan"])
 
@@ -42,31 +46,34 @@ def test_conversations_are_grouped_under_projects_that_can_be_changed(console, u
     user.start_conversation(title="Loose")
     page = console.open("deleted")
     button(page, "By project").click()
-    groups = page.locator("ws-project-group")
+    groups = page.locator("workstead-project-group")
     expect(titles(groups.first)).to_have_text(["Summary"])
     expect(titles(groups.last)).to_have_text(["Loose"])
     act_on(page, "reports", "Rename")
     answer(page, "Figures")
     act_on(page, "Figures", "Delete")
-    button(page.locator("ws-question"), "Delete").click()
+    button(page.locator("workstead-question"), "Delete").click()
     expect(titles(page)).to_have_text(["Loose"])
     button(page, "Restore").click()
     expect(titles(page)).to_have_text(["Summary", "Loose"])
     assert [project.name for project in user.projects()] == ["Figures"]
 
 
-def test_a_renamed_directory_is_reported_and_relinked_to_the_suggestion(console, user):
+def test_a_renamed_directory_is_reported_and_relinked_to_the_suggestion(console, user, axe):
     project = user.link("reports")
     conversation = user.start_conversation(project_id=project.id)
     (user.workspace / "reports").rename(user.workspace / "figures")
     page = console.open(f"conversations/{conversation.id}")
     expect(page.get_by_role("main")).to_contain_text("renamed to “figures”")
     button(page, "By project").click()
-    button(page.locator("ws-sidebar"), "Relink").click()
-    button(page.locator("ws-relink-form"), "Relink").click()
+    button(page.locator("workstead-sidebar"), "Relink").click()
+    expect(page.get_by_text("No folders in here")).to_be_visible()
+    axe()
+    button(page.locator("workstead-relink-form"), "Relink").click()
     expect(page.get_by_text("No files yet")).to_be_visible()
     expect(page.get_by_text("Directory unavailable")).to_have_count(0)
     assert user.project(project.id).workdir_path == "figures"
+    expect(page.locator("workstead-project-group").last).to_contain_text("None among the latest")
 
 
 def test_a_list_that_failed_is_retried_and_then_paged(console, page, user):

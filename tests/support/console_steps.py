@@ -24,7 +24,7 @@ def act_on(scope, name, action):
 
 def answer(page, text):
     """Type into the open question, and submit it."""
-    field = page.locator("ws-question").get_by_role("textbox")
+    field = page.locator("workstead-question").get_by_role("textbox")
     field.fill(text)
     field.press("Enter")
     expect(field).to_have_count(0)

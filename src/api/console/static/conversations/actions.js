@@ -50,8 +50,8 @@ export function conversationMenu(api, conversation) {
     },
     { icon: "trash", label: t("delete"), run: remove, danger: true },
   ];
-  return html`<ws-menu
+  return html`<workstead-menu
     label=${t("actions", { name: titleOf(conversation) })}
     .actions=${actions}
-  ></ws-menu>`;
+  ></workstead-menu>`;
 }

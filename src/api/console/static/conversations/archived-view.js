@@ -23,4 +23,4 @@ class ArchivedView extends WorksteadElement {
   }
 }
 
-customElements.define("ws-archived", ArchivedView);
+customElements.define("workstead-archived", ArchivedView);

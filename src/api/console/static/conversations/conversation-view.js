@@ -1,3 +1,4 @@
+import { followChanges } from "../api/changes.js";
 import { changesRecords, conversationFiles } from "../api/paths.js";
 import { icon } from "../design/icons.js";
 import "../files/file-browser.js";
@@ -6,14 +7,12 @@ import { formatTime } from "../i18n/format.js";
 import { projectLabel } from "../projects/project-label.js";
 import { isUnavailable, unavailableNotice } from "../projects/unavailable.js";
 import { WorksteadElement } from "../ui/element.js";
-import { errorState, loadingState } from "../ui/states.js";
+import { Loaded } from "../ui/loaded.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { comeback, conversationMenu, titleOf } from "./actions.js";
 import { t } from "./strings.js";
 
 class ConversationView extends WorksteadElement {
-  static properties = { loaded: { state: true } };
-
   static styles = css`
     header {
       padding-bottom: var(--space-5);
@@ -22,19 +21,13 @@ class ConversationView extends WorksteadElement {
   `;
 
   #store;
-  #latest;
+  #loaded = new Loaded(this, () => this.#read());
 
   connectedCallback() {
     super.connectedCallback();
     this.#store = new FileStore(this.api, conversationFiles(this.route.id));
-    this.listen(this.api, "change", ({ detail }) => changesRecords(detail.path) && this.#load());
-    this.#load();
-  }
-
-  async #load() {
-    const reading = (this.#latest = this.#read().catch((error) => ({ error })));
-    const loaded = await reading;
-    if (reading === this.#latest) this.loaded = loaded;
+    followChanges(this, this.api, changesRecords, () => this.#loaded.load());
+    this.#loaded.load();
   }
 
   async #read() {
@@ -43,9 +36,10 @@ class ConversationView extends WorksteadElement {
   }
 
   render() {
-    if (!this.loaded) return loadingState();
-    const { error, conversation, project } = this.loaded;
-    if (error) return errorState(error, () => this.#load());
+    return this.#loaded.render((loaded) => this.#renderPage(loaded));
+  }
+
+  #renderPage({ conversation, project }) {
     const deleted = conversation.status === "deleted";
     return html`
       <div class="page">
@@ -81,10 +75,10 @@ class ConversationView extends WorksteadElement {
 
   #renderFiles(project) {
     if (isUnavailable(project)) return unavailableNotice(this.api, project);
-    return html`<ws-file-browser .store=${this.#store} .uploadLabel=${t("attach")}
-      ><h2>${t("files")}</h2></ws-file-browser
+    return html`<workstead-file-browser .store=${this.#store} .uploadLabel=${t("attach")}
+      ><h2>${t("files")}</h2></workstead-file-browser
     >`;
   }
 }
 
-customElements.define("ws-conversation", ConversationView);
+customElements.define("workstead-conversation", ConversationView);

@@ -39,4 +39,4 @@ class DeletedView extends WorksteadElement {
   }
 }
 
-customElements.define("ws-deleted", DeletedView);
+customElements.define("workstead-deleted", DeletedView);

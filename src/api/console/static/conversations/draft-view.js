@@ -52,6 +52,8 @@ class DraftView extends WorksteadElement {
     }
   `;
 
+  #retitled;
+
   connectedCallback() {
     super.connectedCallback();
     // Relinking the project, or a retry that works, settles what the error was about.
@@ -76,19 +78,21 @@ class DraftView extends WorksteadElement {
 
   #attach = (files) => {
     const send = (file, options) => this.#picker.attach(file, { ...options, fields: this.#fields });
-    this.find("ws-upload-list").add(files, send);
+    this.find("workstead-upload-list").add(files, send);
   };
 
   async #start(event) {
     event.preventDefault();
     if (this.starting) return;
     Object.assign(this, { starting: true, error: null });
-    const uploads = this.find("ws-upload-list");
+    const uploads = this.find("workstead-upload-list");
     try {
       uploads.retryFailed();
       const conversation = await this.#picker.start(this.#fields);
       await this.#keepTitle(conversation);
-      if ((await uploads.settled()) && this.isConnected) location.hash = linkTo(conversation);
+      const uploaded = await uploads.settled();
+      await this.#keepTitle(conversation);
+      if (uploaded && this.isConnected) location.hash = linkTo(conversation);
     } catch (error) {
       this.error = error;
     }
@@ -96,8 +100,10 @@ class DraftView extends WorksteadElement {
   }
 
   /** An attachment or a lost answer can have created the conversation before the title was final. */
-  async #keepTitle({ id, title }) {
-    if (this.#fields.title !== title) await this.api.patch(`/v1/conversations/${id}`, this.#fields);
+  async #keepTitle(conversation) {
+    const { id, title } = this.#retitled ?? conversation;
+    if (this.#fields.title === title) return;
+    this.#retitled = await this.api.patch(`/v1/conversations/${id}`, this.#fields);
   }
 
   render() {
@@ -142,7 +148,7 @@ class DraftView extends WorksteadElement {
           </div>
         </form>
         ${this.#renderError()}
-        <ws-upload-list></ws-upload-list>
+        <workstead-upload-list></workstead-upload-list>
       </div>
     `;
   }
@@ -153,4 +159,4 @@ class DraftView extends WorksteadElement {
   }
 }
 
-customElements.define("ws-draft", DraftView);
+customElements.define("workstead-draft", DraftView);

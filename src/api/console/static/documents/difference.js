@@ -106,4 +106,4 @@ function withWordsMarked(change, neighbour) {
 
 const unchanged = (line) => html`<span class="line">${line}</span>`;
 
-customElements.define("ws-difference", Difference);
+customElements.define("workstead-difference", Difference);

@@ -43,4 +43,4 @@ class DocumentList extends ShelfList {
   }
 }
 
-customElements.define("ws-document-list", DocumentList);
+customElements.define("workstead-document-list", DocumentList);

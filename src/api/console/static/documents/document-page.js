@@ -1,12 +1,12 @@
 import { icon } from "../design/icons.js";
 import { currentRoute } from "../shell/routes.js";
 import { WorksteadElement } from "../ui/element.js";
+import { Loaded } from "../ui/loaded.js";
 import { saveFile } from "../ui/save-file.js";
 import { toast, toastError } from "../ui/toast.js";
-import { css, html } from "../vendor/lit.js";
+import { css, html, nothing } from "../vendor/lit.js";
 import { drafts } from "./drafts.js";
 import { facts, lockBadge } from "./facts.js";
-import { Loaded } from "./loaded.js";
 import { segmented } from "./segmented.js";
 import { t } from "./strings.js";
 import { trash } from "./trashing.js";
@@ -27,7 +27,7 @@ class DocumentPage extends WorksteadElement {
       justify-self: start;
       margin-left: calc(-1 * var(--space-3));
     }
-    ws-markdown {
+    workstead-markdown {
       padding: clamp(var(--space-4), 4vw, var(--space-6));
     }
   `;
@@ -64,9 +64,7 @@ class DocumentPage extends WorksteadElement {
   }
 
   async #trash(record) {
-    if (!(await trash(this.shelf, record))) return;
-    drafts.delete(record.id);
-    if (this.isConnected) location.hash = this.#shelfHref;
+    if ((await trash(this.shelf, record)) && this.isConnected) location.hash = this.#shelfHref;
   }
 
   async #finishEditing({ detail: { saved } }) {
@@ -90,11 +88,14 @@ class DocumentPage extends WorksteadElement {
 
   #renderHeader(record) {
     const { filename, locked } = record;
+    const unsaved = drafts.has(this.documentId);
+    const editing = unsaved || this.pane === "edit";
     return html`
       <header>
         <div class="row wrap">
           <h1>${filename}</h1>
           ${lockBadge(record)}
+          ${unsaved && this.pane !== "edit" ? html`<span class="badge warning">${t("unsaved")}</span>` : nothing}
         </div>
         ${facts(record)}
       </header>
@@ -102,7 +103,7 @@ class DocumentPage extends WorksteadElement {
         ${segmented({
           choices: ["read", "edit", "versions"],
           chosen: this.pane,
-          unavailable: locked && "edit",
+          unavailable: locked && !unsaved && "edit",
           choose: (pane) => (this.pane = pane),
         })}
         <div class="row wrap">
@@ -111,14 +112,14 @@ class DocumentPage extends WorksteadElement {
           </button>
           <button
             class="button small"
-            ?disabled=${this.pane === "edit" && !locked}
+            ?disabled=${editing && !locked}
             @click=${() => this.#toggleLock(record)}
           >
             ${icon(locked ? "unlock" : "lock")}${t(locked ? "unlock" : "lock")}
           </button>
           <button
             class="button small danger"
-            ?disabled=${locked || this.pane === "edit"}
+            ?disabled=${locked || editing}
             @click=${() => this.#trash(record)}
           >
             ${icon("trash")}${t("moveToTrash")}
@@ -131,19 +132,24 @@ class DocumentPage extends WorksteadElement {
   #renderPane(content) {
     const { shelf, documentId, pane } = this;
     if (pane === "read")
-      return html`<div class="card"><ws-markdown .text=${content.text}></ws-markdown></div>`;
+      return html`<div class="card">
+        <workstead-markdown .text=${content.text}></workstead-markdown>
+      </div>`;
     if (pane === "versions") {
-      return html`<ws-versions .shelf=${shelf} .documentId=${documentId}></ws-versions>`;
+      return html`<workstead-versions
+        .shelf=${shelf}
+        .documentId=${documentId}
+      ></workstead-versions>`;
     }
     return html`
-      <ws-document-editor
+      <workstead-document-editor
         .shelf=${shelf}
         .documentId=${documentId}
         .content=${content}
         @finish=${this.#finishEditing}
-      ></ws-document-editor>
+      ></workstead-document-editor>
     `;
   }
 }
 
-customElements.define("ws-document", DocumentPage);
+customElements.define("workstead-document", DocumentPage);

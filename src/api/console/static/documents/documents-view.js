@@ -1,11 +1,11 @@
 import { icon } from "../design/icons.js";
 import { WorksteadElement } from "../ui/element.js";
+import { Loaded } from "../ui/loaded.js";
 import { ask } from "../ui/questions.js";
 import { emptyState } from "../ui/states.js";
 import { css, html, keyed, nothing } from "../vendor/lit.js";
 import { BASE_NAME, createBase, readCatalog } from "./catalog.js";
 import "./document-page.js";
-import { Loaded } from "./loaded.js";
 import "./shelf-contents.js";
 import { GLOBAL, Shelf } from "./shelf.js";
 import { t } from "./strings.js";
@@ -59,7 +59,7 @@ class DocumentsView extends WorksteadElement {
   render() {
     const { id } = this.route;
     if (id && this.shelf) {
-      return html`<ws-document .shelf=${this.shelf} .documentId=${id}></ws-document>`;
+      return html`<workstead-document .shelf=${this.shelf} .documentId=${id}></workstead-document>`;
     }
     return html`
       <div class="page">
@@ -91,23 +91,28 @@ class DocumentsView extends WorksteadElement {
       </div>`;
     }
     const { base, scope } = this.shelf;
+    // The address can name what is not listed, and a select would then show its first option.
+    const baseListed = bases.some(({ name }) => name === base);
+    const scopeListed = scope === GLOBAL || scopes.some(({ id }) => id === scope);
     return html`
       <div class="choosers">
         <label class="field">
           ${t("base")}
           <select @change=${({ target }) => this.#choose(target.value, scope)}>
             ${bases.map(({ name, title }) => option(name, title ?? name, base))}
+            ${baseListed ? nothing : option(base, base, base)}
           </select>
         </label>
         <label class="field">
           ${t("scope")}
           <select @change=${({ target }) => this.#choose(base, target.value)}>
             ${option(GLOBAL, t("global"), scope)}
+            ${scopeListed ? nothing : option(scope, t("unlistedScope"), scope)}
             ${["project", "checkout"].map((kind) => scopeGroup(kind, scopes, scope))}
           </select>
         </label>
       </div>
-      ${keyed(this.shelf, html`<ws-shelf-contents .shelf=${this.shelf}></ws-shelf-contents>`)}
+      ${keyed(this.shelf, html`<workstead-shelf-contents .shelf=${this.shelf}></workstead-shelf-contents>`)}
     `;
   }
 }
@@ -124,4 +129,4 @@ function scopeGroup(kind, scopes, chosen) {
     : nothing;
 }
 
-customElements.define("ws-documents", DocumentsView);
+customElements.define("workstead-documents", DocumentsView);

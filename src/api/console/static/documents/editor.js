@@ -37,6 +37,7 @@ class Editor extends WorksteadElement {
   #type({ target }) {
     this.#draft.text = target.value;
     drafts.set(this.documentId, this.#draft);
+    if (this.theirs) this.requestUpdate();
   }
 
   #press(event) {
@@ -61,8 +62,10 @@ class Editor extends WorksteadElement {
       this.#finish(true);
     } catch (error) {
       if (error.code !== "stale_version") throw error;
-      this.theirs = await this.shelf.content(this.documentId);
-      this.busy = false;
+      const theirs = await this.shelf.content(this.documentId);
+      // A save whose answer was lost is no conflict.
+      if (theirs.text === text) this.#finish(true);
+      else Object.assign(this, { theirs, busy: false });
     }
   }
 
@@ -96,9 +99,12 @@ class Editor extends WorksteadElement {
   #renderConflict() {
     return html`
       <p class="notice warning" role="alert">${icon("alert")}${t("changedMeanwhile")}</p>
-      <ws-difference .older=${this.theirs.text} .newer=${this.#draft.text}></ws-difference>
+      <workstead-difference
+        .older=${this.theirs.text}
+        .newer=${this.#draft.text}
+      ></workstead-difference>
     `;
   }
 }
 
-customElements.define("ws-document-editor", Editor);
+customElements.define("workstead-document-editor", Editor);

@@ -87,4 +87,4 @@ class MarkdownView extends WorksteadElement {
   }
 }
 
-customElements.define("ws-markdown", MarkdownView);
+customElements.define("workstead-markdown", MarkdownView);

@@ -1,9 +1,9 @@
 import { icon } from "../design/icons.js";
 import { WorksteadElement } from "../ui/element.js";
+import { Loaded } from "../ui/loaded.js";
 import { emptyState } from "../ui/states.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { highlight } from "./highlight.js";
-import { Loaded } from "./loaded.js";
 import { t } from "./strings.js";
 
 /** The passages that best match a query. */
@@ -77,4 +77,4 @@ class Passages extends WorksteadElement {
   }
 }
 
-customElements.define("ws-passages", Passages);
+customElements.define("workstead-passages", Passages);

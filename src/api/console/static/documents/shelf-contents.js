@@ -17,7 +17,7 @@ class ShelfContents extends WorksteadElement {
     .toolbar {
       justify-content: space-between;
     }
-    ws-search-field {
+    workstead-search-field {
       flex: 0 1 360px;
     }
   `;
@@ -30,18 +30,12 @@ class ShelfContents extends WorksteadElement {
   }
 
   firstUpdated() {
-    this.#fillSearch(this.query);
-  }
-
-  async #fillSearch(text) {
-    const field = this.find("ws-search-field");
-    await field.updateComplete;
-    field.find("input").value = text;
+    this.find("workstead-search-field").value = this.query;
   }
 
   #chooseTab(tab) {
     this.#show(tab, "");
-    this.#fillSearch("");
+    this.find("workstead-search-field").value = "";
   }
 
   #show(tab, query) {
@@ -52,17 +46,17 @@ class ShelfContents extends WorksteadElement {
   render() {
     return html`
       <div class="stack">
-        <ws-document-uploads .shelf=${this.shelf}></ws-document-uploads>
+        <workstead-document-uploads .shelf=${this.shelf}></workstead-document-uploads>
         <div class="toolbar row">
           ${segmented({
             choices: ["documents", "trash"],
             chosen: this.tab,
             choose: (tab) => this.#chooseTab(tab),
           })}
-          <ws-search-field
+          <workstead-search-field
             label=${t("search")}
             @search=${({ detail }) => this.#show("documents", detail)}
-          ></ws-search-field>
+          ></workstead-search-field>
         </div>
         ${this.#renderList()}
       </div>
@@ -71,10 +65,12 @@ class ShelfContents extends WorksteadElement {
 
   #renderList() {
     const { query } = this;
-    if (query) return html`<ws-passages .shelf=${this.shelf} .query=${query}></ws-passages>`;
-    if (this.tab === "trash") return html`<ws-trash-list .shelf=${this.shelf}></ws-trash-list>`;
-    return html`<ws-document-list .shelf=${this.shelf}></ws-document-list>`;
+    if (query)
+      return html`<workstead-passages .shelf=${this.shelf} .query=${query}></workstead-passages>`;
+    if (this.tab === "trash")
+      return html`<workstead-trash-list .shelf=${this.shelf}></workstead-trash-list>`;
+    return html`<workstead-document-list .shelf=${this.shelf}></workstead-document-list>`;
   }
 }
 
-customElements.define("ws-shelf-contents", ShelfContents);
+customElements.define("workstead-shelf-contents", ShelfContents);

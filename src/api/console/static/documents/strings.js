@@ -14,6 +14,7 @@ export const t = translator({
     noBasesHint: "A knowledge base holds global documents, and each project’s own.",
     scope: "Scope",
     global: "Global",
+    unlistedScope: "Unlisted scope",
     "scopes.project": "Projects",
     "scopes.checkout": "Git checkouts",
     noDocuments: "No documents in this scope",
@@ -54,6 +55,7 @@ export const t = translator({
     markdown: "Markdown text",
     save: "Save",
     saved: "Saved as a new version.",
+    unsaved: "Unsaved edit",
     saveAnyway: "Save mine anyway",
     changedMeanwhile:
       "This document changed while you were editing. Below is what saving would do to the latest text, which stays as a version.",
@@ -107,6 +109,7 @@ export const t = translator({
     noBasesHint: "知识库可存放全局文档和各项目自己的文档。",
     scope: "范围",
     global: "全局",
+    unlistedScope: "未列出的范围",
     "scopes.project": "项目",
     "scopes.checkout": "Git 仓库",
     noDocuments: "此范围内没有文档",
@@ -146,6 +149,7 @@ export const t = translator({
     markdown: "Markdown 文本",
     save: "保存",
     saved: "已保存为新版本。",
+    unsaved: "有未保存的修改",
     saveAnyway: "仍然保存我的版本",
     changedMeanwhile:
       "文档在你编辑期间已被修改。下方是保存后相对最新内容的变化，最新内容仍会保留为历史版本。",

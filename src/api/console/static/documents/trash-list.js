@@ -48,4 +48,4 @@ class TrashList extends ShelfList {
   }
 }
 
-customElements.define("ws-trash-list", TrashList);
+customElements.define("workstead-trash-list", TrashList);

@@ -1,8 +1,8 @@
 import { icon } from "../design/icons.js";
 import { chooseFiles, dropTarget } from "../files/choosing.js";
+import { UploadQueue } from "../files/upload-queue.js";
 import { explain } from "../i18n/problems.js";
 import { WorksteadElement } from "../ui/element.js";
-import { toastError } from "../ui/toast.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { t } from "./strings.js";
 
@@ -55,7 +55,7 @@ class Uploads extends WorksteadElement {
   `;
 
   // One at a time: conversion is heavy, and two files of one name must not race.
-  #queue = Promise.resolve();
+  #queue = new UploadQueue(this);
 
   constructor() {
     super();
@@ -72,7 +72,7 @@ class Uploads extends WorksteadElement {
 
   #enqueue(upload) {
     this.#note(upload, { outcome: "waiting", error: null });
-    this.#queue = this.#queue.then(() => this.#send(upload));
+    this.#queue.add(() => this.#send(upload));
   }
 
   async #send(upload) {
@@ -82,8 +82,7 @@ class Uploads extends WorksteadElement {
     try {
       this.#note(upload, { outcome: await this.shelf.add(file, { replace, onProgress }) });
     } catch (error) {
-      // The queue runs on after its list has left the page.
-      if (!this.isConnected) toastError(new Error(`${file.name}: ${explain(error)}`));
+      this.#queue.reportIfUnseen(file, error);
       this.#note(upload, {
         error,
         outcome: error.code === "document_exists" ? "conflict" : "failed",
@@ -164,4 +163,4 @@ class Uploads extends WorksteadElement {
   }
 }
 
-customElements.define("ws-document-uploads", Uploads);
+customElements.define("workstead-document-uploads", Uploads);

@@ -1,10 +1,10 @@
 import { formatTime } from "../i18n/format.js";
 import { WorksteadElement } from "../ui/element.js";
+import { Loaded } from "../ui/loaded.js";
 import { PagedList } from "../ui/paged-list.js";
 import { emptyState } from "../ui/states.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import "./difference.js";
-import { Loaded } from "./loaded.js";
 import { t } from "./strings.js";
 
 /** A document's versions, and the difference between any two. */
@@ -76,7 +76,10 @@ class Versions extends WorksteadElement {
     if (!this.from) return emptyState("compare", t("oneVersion"), t("oneVersionHint"));
     return this.#texts.render(
       ([older, newer]) =>
-        html`<ws-difference .older=${older.text} .newer=${newer.text}></ws-difference>`,
+        html`<workstead-difference
+          .older=${older.text}
+          .newer=${newer.text}
+        ></workstead-difference>`,
     );
   }
 
@@ -124,4 +127,4 @@ class Versions extends WorksteadElement {
   }
 }
 
-customElements.define("ws-versions", Versions);
+customElements.define("workstead-versions", Versions);

@@ -24,7 +24,7 @@ class FileBrowser extends WorksteadElement {
   `;
 
   upload(folder, files) {
-    this.find("ws-upload-list").add(files, (file, options) =>
+    this.find("workstead-upload-list").add(files, (file, options) =>
       this.store.upload(folder, file, options),
     );
   }
@@ -58,14 +58,14 @@ class FileBrowser extends WorksteadElement {
             </button>
           </div>
         </div>
-        <ws-upload-list></ws-upload-list>
+        <workstead-upload-list></workstead-upload-list>
         <div class="card" @dragover=${drop} @dragleave=${drop} @drop=${drop}>
-          <ws-folder .browser=${this} .store=${this.store} path=""></ws-folder>
+          <workstead-folder .browser=${this} .store=${this.store} path=""></workstead-folder>
         </div>
       </div>
-      ${this.previewed ? html`<ws-preview .store=${this.store} .entry=${this.previewed} @close=${() => this.preview(null)}></ws-preview>` : nothing}
+      ${this.previewed ? html`<workstead-preview .store=${this.store} .entry=${this.previewed} @close=${() => this.preview(null)}></workstead-preview>` : nothing}
     `;
   }
 }
 
-customElements.define("ws-file-browser", FileBrowser);
+customElements.define("workstead-file-browser", FileBrowser);

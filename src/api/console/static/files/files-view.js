@@ -25,14 +25,14 @@ class FilesView extends WorksteadElement {
             <p>${t("intro")}</p>
           </div>
         </header>
-        <ws-file-browser .store=${this.store}>
+        <workstead-file-browser .store=${this.store}>
           <label class="row muted"
             ><input type="checkbox" @change=${this.#showUnbound} />${t("showUnbound")}</label
           >
-        </ws-file-browser>
+        </workstead-file-browser>
       </div>
     `;
   }
 }
 
-customElements.define("ws-files", FilesView);
+customElements.define("workstead-files", FilesView);

@@ -1,3 +1,4 @@
+import { followChanges } from "../api/changes.js";
 import { changesRecords } from "../api/paths.js";
 import { icon } from "../design/icons.js";
 import { formatSize, formatTime } from "../i18n/format.js";
@@ -40,7 +41,7 @@ class Folder extends WorksteadElement {
       width: 176px;
       padding-right: var(--space-2);
     }
-    ws-folder {
+    workstead-folder {
       margin-left: 15px;
       padding-left: var(--space-2);
       border-left: 1px solid var(--border);
@@ -53,7 +54,7 @@ class Folder extends WorksteadElement {
       time {
         display: none;
       }
-      ws-folder {
+      workstead-folder {
         padding-left: 0;
       }
     }
@@ -65,9 +66,8 @@ class Folder extends WorksteadElement {
   connectedCallback() {
     super.connectedCallback();
     // A change to a project can hide or reveal its directory.
-    this.listen(this.store.api, "change", ({ detail: { path } }) => {
-      if (path.startsWith(this.store.root) || changesRecords(path)) this.#entries.refresh();
-    });
+    const matters = (path) => path.startsWith(this.store.root) || changesRecords(path);
+    followChanges(this, this.store.api, matters, () => this.#entries.refresh());
   }
 
   willUpdate(changed) {
@@ -124,9 +124,9 @@ class Folder extends WorksteadElement {
             >
           </button>
           ${renderTime(modified_at)}
-          <ws-menu label=${t("actions", { name })} .actions=${actions}></ws-menu>
+          <workstead-menu label=${t("actions", { name })} .actions=${actions}></workstead-menu>
         </div>
-        ${expanded ? html`<ws-folder .browser=${this.browser} .store=${this.store} path=${path}></ws-folder>` : nothing}
+        ${expanded ? html`<workstead-folder .browser=${this.browser} .store=${this.store} path=${path}></workstead-folder>` : nothing}
       </li>
     `;
   }
@@ -160,4 +160,4 @@ const renderSpecial = ({ name, kind }) => html`
   </li>
 `;
 
-customElements.define("ws-folder", Folder);
+customElements.define("workstead-folder", Folder);

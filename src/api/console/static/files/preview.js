@@ -54,7 +54,7 @@ class Preview extends WorksteadElement {
   render() {
     const { name, size, modified_at } = this.entry;
     return html`
-      <ws-dialog wide heading=${name} @close=${() => this.emit("close")}>
+      <workstead-dialog wide heading=${name} @close=${() => this.emit("close")}>
         <div class="stack">
           ${this.content ? this.#renderContent(this.content) : loadingState()}
           <div class="row">
@@ -64,7 +64,7 @@ class Preview extends WorksteadElement {
             </button>
           </div>
         </div>
-      </ws-dialog>
+      </workstead-dialog>
     `;
   }
 
@@ -86,4 +86,4 @@ class Preview extends WorksteadElement {
   }
 }
 
-customElements.define("ws-preview", Preview);
+customElements.define("workstead-preview", Preview);

@@ -2,9 +2,9 @@ import { icon } from "../design/icons.js";
 import { explain } from "../i18n/problems.js";
 import { WorksteadElement } from "../ui/element.js";
 import { confirm } from "../ui/questions.js";
-import { toastError } from "../ui/toast.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { t } from "./strings.js";
+import { UploadQueue } from "./upload-queue.js";
 
 const TONES = { done: "success" };
 
@@ -26,7 +26,7 @@ class UploadList extends WorksteadElement {
   `;
 
   #uploads = new Set();
-  #queue = Promise.resolve();
+  #queue = new UploadQueue(this);
 
   /** `send(file, { overwrite, onProgress, signal })` makes the request. */
   add(files, send) {
@@ -35,7 +35,7 @@ class UploadList extends WorksteadElement {
 
   /** Resolves, once nothing is left to send, to whether every upload is free of errors. */
   async settled() {
-    await this.#queue;
+    await this.#queue.drained();
     return ![...this.#uploads].some(({ error }) => error);
   }
 
@@ -46,7 +46,7 @@ class UploadList extends WorksteadElement {
   #enqueue(upload) {
     this.#uploads.add(upload);
     this.#set(upload, { status: "waiting", error: null });
-    this.#queue = this.#queue.then(() => this.#send(upload, false));
+    this.#queue.add(() => this.#send(upload, false));
   }
 
   async #send(upload, overwrite) {
@@ -65,7 +65,7 @@ class UploadList extends WorksteadElement {
       if (signal.aborted) return;
       if (error.code === "path_exists" && !overwrite) return this.#offerToReplace(upload);
       this.#set(upload, { status: "failed", error });
-      if (!this.isConnected) toastError(error);
+      this.#queue.reportIfUnseen(file, error);
     }
   }
 
@@ -138,4 +138,4 @@ class UploadList extends WorksteadElement {
   }
 }
 
-customElements.define("ws-upload-list", UploadList);
+customElements.define("workstead-upload-list", UploadList);

@@ -108,4 +108,4 @@ class EventList extends WorksteadElement {
   }
 }
 
-customElements.define("ws-event-list", EventList);
+customElements.define("workstead-event-list", EventList);

@@ -24,7 +24,7 @@ class HistoryView extends WorksteadElement {
       align-items: start;
       gap: var(--space-5);
     }
-    ws-look-back {
+    workstead-look-back {
       scroll-margin-top: var(--space-4);
     }
     .subject {
@@ -34,7 +34,7 @@ class HistoryView extends WorksteadElement {
       .columns {
         grid-template-columns: minmax(0, 1fr) 340px;
       }
-      ws-look-back {
+      workstead-look-back {
         position: sticky;
         top: var(--space-4);
         order: 1;
@@ -82,7 +82,7 @@ class HistoryView extends WorksteadElement {
   #travelFromList(event) {
     this.#travel(event);
     // On a narrow screen the panel is above the list, and may be out of sight.
-    const panel = this.find("ws-look-back");
+    const panel = this.find("workstead-look-back");
     if (getComputedStyle(panel).position !== "sticky") panel.scrollIntoView();
   }
 
@@ -97,14 +97,14 @@ class HistoryView extends WorksteadElement {
           </div>
         </header>
         <div class="columns">
-          <ws-look-back .api=${this.api} .moment=${this.moment} @travel=${this.#travel}>
-            <ws-time-control
+          <workstead-look-back .api=${this.api} .moment=${this.moment} @travel=${this.#travel}>
+            <workstead-time-control
               .timeline=${this.#timeline}
               .events=${events}
               .moment=${this.moment}
               @travel=${this.#travel}
-            ></ws-time-control>
-          </ws-look-back>
+            ></workstead-time-control>
+          </workstead-look-back>
           <section class="stack tight" aria-label=${t("timeline")}>
             <div class="row">
               <div class="row wrap grow">${this.#renderTypes()}${this.#renderSubject()}</div>
@@ -154,13 +154,13 @@ class HistoryView extends WorksteadElement {
 
   #renderEvents(events) {
     return html`
-      <ws-event-list
+      <workstead-event-list
         .events=${events}
         .names=${this.#timeline.names}
         .moment=${this.moment}
         @travel=${this.#travelFromList}
         @narrow=${({ detail }) => this.#refilter({ subject: detail, type: null })}
-      ></ws-event-list>
+      ></workstead-event-list>
     `;
   }
 
@@ -173,4 +173,4 @@ class HistoryView extends WorksteadElement {
   }
 }
 
-customElements.define("ws-history", HistoryView);
+customElements.define("workstead-history", HistoryView);

@@ -61,9 +61,9 @@ class LookBack extends WorksteadElement {
   #renderPast() {
     return html`
       <button class="button" @click=${this.#returnToNow}>${t("backToNow")}</button>
-      <ws-past-state .api=${this.api} .asOf=${asOf(this.moment)}></ws-past-state>
+      <workstead-past-state .api=${this.api} .asOf=${asOf(this.moment)}></workstead-past-state>
     `;
   }
 }
 
-customElements.define("ws-look-back", LookBack);
+customElements.define("workstead-look-back", LookBack);

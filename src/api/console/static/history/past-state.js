@@ -86,4 +86,4 @@ const renderSection = ([name, list]) => html`
   </section>
 `;
 
-customElements.define("ws-past-state", PastState);
+customElements.define("workstead-past-state", PastState);

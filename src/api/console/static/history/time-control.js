@@ -79,4 +79,4 @@ class TimeControl extends WorksteadElement {
   }
 }
 
-customElements.define("ws-time-control", TimeControl);
+customElements.define("workstead-time-control", TimeControl);

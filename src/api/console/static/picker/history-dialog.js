@@ -22,7 +22,7 @@ class HistoryDialog extends WorksteadElement {
 
   render() {
     return html`
-      <ws-dialog heading=${t("fromHistory")} @close=${() => this.emit("close")}>
+      <workstead-dialog heading=${t("fromHistory")} @close=${() => this.emit("close")}>
         <div class="stack">
           <p class="muted">${t("historyHint")}</p>
           ${this.#candidates.renderField(t("searchHistory"))}
@@ -30,7 +30,7 @@ class HistoryDialog extends WorksteadElement {
             ${this.#candidates.renderResults(this.#renderCandidate, t("noHistory"))}
           </div>
         </div>
-      </ws-dialog>
+      </workstead-dialog>
     `;
   }
 
@@ -43,4 +43,4 @@ class HistoryDialog extends WorksteadElement {
     });
 }
 
-customElements.define("ws-history-dialog", HistoryDialog);
+customElements.define("workstead-history-dialog", HistoryDialog);

@@ -125,12 +125,12 @@ class Picker extends WorksteadElement {
     if (this.conversation) return projectLabel(this.conversation.project);
     if (this.conversationId) return errorNotice(this.loadError);
     const select = html`
-      <ws-project-select
+      <workstead-project-select
         .api=${this.#api}
         .project=${this.project}
         .locked=${this.state !== "draft"}
         @choose=${this.#choose}
-      ></ws-project-select>
+      ></workstead-project-select>
     `;
     return html`
       ${keyed(this.#draft, select)}

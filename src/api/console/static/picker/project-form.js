@@ -31,4 +31,4 @@ class ProjectForm extends DirectoryForm {
   }
 }
 
-customElements.define("ws-project-form", ProjectForm);
+customElements.define("workstead-project-form", ProjectForm);

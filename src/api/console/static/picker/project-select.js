@@ -29,7 +29,7 @@ class ProjectSelect extends WorksteadElement {
       display: flex;
       flex-direction: column;
     }
-    ws-search-field {
+    workstead-search-field {
       margin: var(--space-1);
     }
     .results {
@@ -111,19 +111,19 @@ class ProjectSelect extends WorksteadElement {
   #renderDialog() {
     if (!this.dialog) return nothing;
     if (this.dialog.history) {
-      return html`<ws-history-dialog
+      return html`<workstead-history-dialog
         .api=${this.api}
         @choose=${({ detail }) => this.#show({ path: detail })}
         @close=${this.#closeDialog}
-      ></ws-history-dialog>`;
+      ></workstead-history-dialog>`;
     }
-    return html`<ws-project-form
+    return html`<workstead-project-form
       .api=${this.api}
       .path=${this.dialog.path}
       @saved=${({ detail }) => this.#choose(detail)}
       @close=${this.#closeDialog}
-    ></ws-project-form>`;
+    ></workstead-project-form>`;
   }
 }
 
-customElements.define("ws-project-select", ProjectSelect);
+customElements.define("workstead-project-select", ProjectSelect);

@@ -20,11 +20,11 @@ export class SearchableList {
   }
 
   renderField(label) {
-    return html`<ws-search-field
+    return html`<workstead-search-field
       autofocus
       label=${label}
       @search=${({ detail }) => this.search(detail)}
-    ></ws-search-field>`;
+    ></workstead-search-field>`;
   }
 
   renderResults(renderItem, whenEmpty) {

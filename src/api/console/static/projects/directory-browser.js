@@ -77,6 +77,13 @@ class DirectoryBrowser extends WorksteadElement {
     }
   }
 
+  /** Escape would otherwise close the whole dialog, with all that was entered. */
+  #stopNaming(event) {
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.preventDefault();
+    this.#open(this.path);
+  }
+
   render() {
     return html`
       <div class="stack tight">
@@ -119,7 +126,7 @@ class DirectoryBrowser extends WorksteadElement {
 
   #renderNaming() {
     return html`
-      <form class="bar row" @submit=${this.#makeFolder}>
+      <form class="bar row" @submit=${this.#makeFolder} @keydown=${this.#stopNaming}>
         <input
           class="grow"
           required
@@ -149,4 +156,4 @@ class DirectoryBrowser extends WorksteadElement {
   }
 }
 
-customElements.define("ws-directory-browser", DirectoryBrowser);
+customElements.define("workstead-directory-browser", DirectoryBrowser);

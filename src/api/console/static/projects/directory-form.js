@@ -23,19 +23,19 @@ export class DirectoryForm extends WorksteadElement {
   }
 
   #close() {
-    this.find("ws-dialog").close();
+    this.find("workstead-dialog").close();
   }
 
   renderForm({ heading, fields, action, complete = true }) {
     return html`
-      <ws-dialog heading=${heading} @close=${() => this.emit("close")}>
+      <workstead-dialog heading=${heading} @close=${() => this.emit("close")}>
         <form class="stack" @submit=${this.#submit}>
           ${fields}
-          <ws-directory-browser
+          <workstead-directory-browser
             .api=${this.api}
             .path=${this.path}
             @navigate=${({ detail }) => (this.path = detail)}
-          ></ws-directory-browser>
+          ></workstead-directory-browser>
           ${errorNotice(this.error)}
           <div class="actions">
             <button type="button" class="button" @click=${this.#close}>${t("cancel")}</button>
@@ -44,7 +44,7 @@ export class DirectoryForm extends WorksteadElement {
             </button>
           </div>
         </form>
-      </ws-dialog>
+      </workstead-dialog>
     `;
   }
 }

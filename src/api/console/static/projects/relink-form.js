@@ -19,7 +19,7 @@ class RelinkForm extends DirectoryForm {
   }
 }
 
-customElements.define("ws-relink-form", RelinkForm);
+customElements.define("workstead-relink-form", RelinkForm);
 
 export function openRelinkForm(api, project) {
   const path =

@@ -57,20 +57,20 @@ class Console extends WorksteadElement {
     if (checking) return loadingState();
     if (retry) return errorState(error, retry);
     if (!user)
-      return html`<ws-sign-in
+      return html`<workstead-sign-in
         .error=${error}
         .expired=${expired}
         @token=${this.#submitToken}
-      ></ws-sign-in>`;
+      ></workstead-sign-in>`;
     return keyed(
       user,
-      html`<ws-frame
+      html`<workstead-frame
         .api=${user.api}
         .uid=${user.uid}
         @sign-out=${() => this.#signOut()}
-      ></ws-frame>`,
+      ></workstead-frame>`,
     );
   }
 }
 
-customElements.define("ws-console", Console);
+customElements.define("workstead-console", Console);

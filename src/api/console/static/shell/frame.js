@@ -134,16 +134,16 @@ class Frame extends WorksteadElement {
 
   #renderSidebar(content) {
     return html`
-      <ws-sidebar
+      <workstead-sidebar
         .api=${this.api}
         .uid=${this.uid}
         .route=${this.route}
         @click=${this.#followSameLink}
         @sign-out=${() => this.emit("sign-out")}
-        >${content}</ws-sidebar
+        >${content}</workstead-sidebar
       >
     `;
   }
 }
 
-customElements.define("ws-frame", Frame);
+customElements.define("workstead-frame", Frame);

@@ -1,11 +1,11 @@
 const VIEWS = {
-  new: { tag: "ws-draft", module: "../conversations/draft-view.js" },
-  conversations: { tag: "ws-conversation", module: "../conversations/conversation-view.js" },
-  archived: { tag: "ws-archived", module: "../conversations/archived-view.js" },
-  deleted: { tag: "ws-deleted", module: "../conversations/deleted-view.js" },
-  files: { tag: "ws-files", module: "../files/files-view.js" },
-  documents: { tag: "ws-documents", module: "../documents/documents-view.js" },
-  history: { tag: "ws-history", module: "../history/history-view.js" },
+  new: { tag: "workstead-draft", module: "../conversations/draft-view.js" },
+  conversations: { tag: "workstead-conversation", module: "../conversations/conversation-view.js" },
+  archived: { tag: "workstead-archived", module: "../conversations/archived-view.js" },
+  deleted: { tag: "workstead-deleted", module: "../conversations/deleted-view.js" },
+  files: { tag: "workstead-files", module: "../files/files-view.js" },
+  documents: { tag: "workstead-documents", module: "../documents/documents-view.js" },
+  history: { tag: "workstead-history", module: "../history/history-view.js" },
 };
 
 /** Reads `#/name/id?params`. Anything unknown is a draft. */

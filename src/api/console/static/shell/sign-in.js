@@ -65,4 +65,4 @@ class SignIn extends WorksteadElement {
   }
 }
 
-customElements.define("ws-sign-in", SignIn);
+customElements.define("workstead-sign-in", SignIn);

@@ -29,6 +29,7 @@ class ConversationList extends WorksteadElement {
         const shown = this.automatic
           ? all.filter(({ project }) => project.selection_status === "implicit")
           : all;
+        if (!shown.length) return html`<p class="state">${t("noRecentAutomatic")}</p>`;
         return html`<ul class="list">
           ${repeat(shown, ({ id }) => id, this.#renderConversation)}
         </ul>`;
@@ -56,4 +57,4 @@ class ConversationList extends WorksteadElement {
   };
 }
 
-customElements.define("ws-conversation-list", ConversationList);
+customElements.define("workstead-conversation-list", ConversationList);

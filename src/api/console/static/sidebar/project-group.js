@@ -25,7 +25,7 @@ class ProjectGroup extends WorksteadElement {
       .truncate + .icon {
         width: 12px;
       }
-      ws-conversation-list {
+      workstead-conversation-list {
         margin: 0 0 var(--space-1) 15px;
         padding-left: var(--space-2);
         border-left: 1px solid var(--border);
@@ -71,12 +71,12 @@ class ProjectGroup extends WorksteadElement {
             >${project?.name ?? t("automatic")}</span
           >${icon(open ? "chevron-down" : "chevron-right")}
         </button>
-        ${project ? html`<ws-menu label=${t("actions", project)} .actions=${projectActions(api, this.inspected ?? project)}></ws-menu>` : nothing}
+        ${project ? html`<workstead-menu label=${t("actions", project)} .actions=${projectActions(api, this.inspected ?? project)}></workstead-menu>` : nothing}
       </div>
       ${this.inspected ? unavailableNotice(api, this.inspected, { brief: true }) : nothing}
-      ${open ? html`<ws-conversation-list .api=${api} .projectId=${project?.id} ?automatic=${!project}></ws-conversation-list>` : nothing}
+      ${open ? html`<workstead-conversation-list .api=${api} .projectId=${project?.id} ?automatic=${!project}></workstead-conversation-list>` : nothing}
     `;
   }
 }
 
-customElements.define("ws-project-group", ProjectGroup);
+customElements.define("workstead-project-group", ProjectGroup);

@@ -18,17 +18,17 @@ class ProjectList extends WorksteadElement {
         items: (projects) => repeat(projects, ({ id }) => id, this.#renderProject),
         empty: () => html`<p class="state">${t("noProjects")}</p>`,
       })}
-      <ws-project-group .api=${this.api} open></ws-project-group>
+      <workstead-project-group .api=${this.api} open></workstead-project-group>
     `;
   }
 
   #renderProject = (project, index) => html`
-    <ws-project-group
+    <workstead-project-group
       .api=${this.api}
       .project=${project}
       .open=${index < OPEN_AT_FIRST && project.conversation_count > 0}
-    ></ws-project-group>
+    ></workstead-project-group>
   `;
 }
 
-customElements.define("ws-project-list", ProjectList);
+customElements.define("workstead-project-list", ProjectList);

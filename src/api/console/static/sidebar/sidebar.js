@@ -78,13 +78,13 @@ class Sidebar extends WorksteadElement {
         ${["recent", "byProject"].map((grouping) => html`<button aria-pressed=${grouping === this.#grouping} @click=${() => this.#prefer("grouping", grouping)}>${t(grouping)}</button>`)}
       </div>
       <div class="lists">
-        ${this.#grouping === "recent" ? html`<ws-conversation-list .api=${this.api}></ws-conversation-list>` : html`<ws-project-list .api=${this.api}></ws-project-list>`}
+        ${this.#grouping === "recent" ? html`<workstead-conversation-list .api=${this.api}></workstead-conversation-list>` : html`<workstead-project-list .api=${this.api}></workstead-project-list>`}
       </div>
       <footer>
         ${this.#renderLink("archived", "archive")} ${this.#renderLink("deleted", "trash")}
         <div class="account row muted">
           ${icon("user")}<span class="grow truncate">${this.uid}</span>
-          <ws-menu label=${t("account")} .actions=${this.#accountActions()}></ws-menu>
+          <workstead-menu label=${t("account")} .actions=${this.#accountActions()}></workstead-menu>
         </div>
       </footer>
     `;
@@ -113,4 +113,4 @@ class Sidebar extends WorksteadElement {
   }
 }
 
-customElements.define("ws-sidebar", Sidebar);
+customElements.define("workstead-sidebar", Sidebar);

@@ -30,7 +30,7 @@ export const sidebarStyles = css`
     display: none;
   }
   @media (hover: hover) {
-    .item:not(:hover, :focus-within) > ws-menu {
+    .item:not(:hover, :focus-within) > workstead-menu {
       opacity: 0;
     }
   }

@@ -59,4 +59,4 @@ class Dialog extends WorksteadElement {
   }
 }
 
-customElements.define("ws-dialog", Dialog);
+customElements.define("workstead-dialog", Dialog);

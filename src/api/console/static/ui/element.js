@@ -13,8 +13,9 @@ export class WorksteadElement extends LitElement {
   }
 
   connectedCallback() {
-    super.connectedCallback();
+    // First, so that controllers can listen too.
     this.#connection = new AbortController();
+    super.connectedCallback();
     this.listen(languageChanges, "change", () => this.requestUpdate());
   }
 

@@ -51,4 +51,4 @@ class Menu extends WorksteadElement {
   }
 }
 
-customElements.define("ws-menu", Menu);
+customElements.define("workstead-menu", Menu);

@@ -52,7 +52,7 @@ export class Popup {
   }
 
   get #stops() {
-    return [...this.#element.querySelectorAll("ws-search-field, button")];
+    return [...this.#element.querySelectorAll("workstead-search-field, button")];
   }
 
   #toggle = ({ newState }) => {

@@ -15,7 +15,7 @@ class Question extends WorksteadElement {
     try {
       await this.question.submit?.(answer);
       this.answer = answer;
-      this.find("ws-dialog").close();
+      this.find("workstead-dialog").close();
     } catch (error) {
       this.error = error;
       this.busy = false;
@@ -25,7 +25,7 @@ class Question extends WorksteadElement {
   render() {
     const { heading, message, label, value = "", action = t("save"), danger } = this.question;
     return html`
-      <ws-dialog heading=${heading} @close=${() => this.emit("close")}>
+      <workstead-dialog heading=${heading} @close=${() => this.emit("close")}>
         <form class="stack" @submit=${this.#submit}>
           ${message ? html`<p class="muted">${message}</p>` : nothing}
           ${label ? html`<label class="field">${label}<input autofocus required pattern=".*\\S.*" maxlength="255" .value=${value} @focus=${(event) => event.target.select()} /></label>` : nothing}
@@ -35,26 +35,29 @@ class Question extends WorksteadElement {
               type="button"
               class="button"
               ?autofocus=${!label}
-              @click=${() => this.find("ws-dialog").close()}
+              @click=${() => this.find("workstead-dialog").close()}
             >
               ${t("cancel")}
             </button>
             <button class="button primary ${danger ? "danger" : ""}">${action}</button>
           </div>
         </form>
-      </ws-dialog>
+      </workstead-dialog>
     `;
   }
 }
 
-customElements.define("ws-question", Question);
+customElements.define("workstead-question", Question);
 
 /**
  * Asks for a line of text: `{ heading, label, value, message, action, submit }`. Resolves to it, or
  * to null if dismissed. If `submit(text)` throws, the dialog stays open and shows why.
  */
 export function ask(question) {
-  const element = Object.assign(document.createElement("ws-question"), { question, answer: null });
+  const element = Object.assign(document.createElement("workstead-question"), {
+    question,
+    answer: null,
+  });
   document.body.append(element);
   return new Promise((resolve) => {
     element.addEventListener("close", () => {
@@ -68,5 +71,5 @@ export function ask(question) {
 export const confirm = async (question) => (await ask(question)) !== null;
 
 export function dismissQuestions() {
-  for (const question of document.querySelectorAll("ws-question")) question.emit("close");
+  for (const question of document.querySelectorAll("workstead-question")) question.emit("close");
 }

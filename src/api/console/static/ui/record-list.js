@@ -1,7 +1,8 @@
+import { followChanges } from "../api/changes.js";
 import { changesRecords } from "../api/paths.js";
 import { PagedList } from "./paged-list.js";
 
-/** A list of projects or conversations that follows the changes made through `host.api`. */
+/** A list of projects or conversations that follows changes to them. */
 export class RecordList extends PagedList {
   #host;
 
@@ -13,12 +14,6 @@ export class RecordList extends PagedList {
 
   hostConnected() {
     this.refresh();
-    this.#host.api.addEventListener("change", this.#follow);
+    followChanges(this.#host, this.#host.api, changesRecords, () => this.refresh());
   }
-
-  hostDisconnected() {
-    this.#host.api.removeEventListener("change", this.#follow);
-  }
-
-  #follow = ({ detail }) => changesRecords(detail.path) && this.refresh();
 }

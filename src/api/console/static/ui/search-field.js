@@ -1,10 +1,10 @@
 import { icon } from "../design/icons.js";
-import { css, html } from "../vendor/lit.js";
+import { css, html, live } from "../vendor/lit.js";
 import { WorksteadElement } from "./element.js";
 
 const PAUSE_MS = 150;
 
-/** Emits `search` with the text once typing pauses. */
+/** Emits `search` with the text once typing pauses, but not while an IME composes. */
 class SearchField extends WorksteadElement {
   static properties = { label: {} };
 
@@ -25,18 +25,29 @@ class SearchField extends WorksteadElement {
   `;
 
   #timer;
+  #text = "";
+
+  get value() {
+    return this.#text.trim();
+  }
+
+  /** Replaces what was typed, and emits nothing. */
+  set value(value) {
+    clearTimeout(this.#timer);
+    if (value !== this.value) this.#text = value;
+    this.requestUpdate();
+  }
 
   async focus() {
     await this.updateComplete;
     this.find("input").focus();
   }
 
-  #type({ target }) {
+  #type({ target, isComposing }) {
+    this.#text = target.value;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(
-      () => this.isConnected && this.emit("search", target.value.trim()),
-      PAUSE_MS,
-    );
+    if (isComposing) return;
+    this.#timer = setTimeout(() => this.isConnected && this.emit("search", this.value), PAUSE_MS);
   }
 
   render() {
@@ -46,9 +57,11 @@ class SearchField extends WorksteadElement {
         autocomplete="off"
         aria-label=${this.label}
         placeholder=${this.label}
+        .value=${live(this.#text)}
         @input=${this.#type}
+        @compositionend=${this.#type}
       />`;
   }
 }
 
-customElements.define("ws-search-field", SearchField);
+customElements.define("workstead-search-field", SearchField);

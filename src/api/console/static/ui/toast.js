@@ -63,7 +63,7 @@ class Toast extends WorksteadElement {
   }
 }
 
-customElements.define("ws-toast", Toast);
+customElements.define("workstead-toast", Toast);
 
 // Screen readers announce only changes to a live region that was already there.
 const region = document.body.appendChild(new Toast());

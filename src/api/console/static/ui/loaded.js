@@ -1,4 +1,4 @@
-import { errorState, loadingState } from "../ui/states.js";
+import { errorState, loadingState } from "./states.js";
 
 /** One value that an element waits for. The latest load wins; the old value shows meanwhile. */
 export class Loaded {
