@@ -145,5 +145,12 @@ def test_every_answer_is_within_the_spec(generated, server, subtests):
                     response = check(case, session, server.url, tokens[role])
                     assert wild or response.status_code == row.status(role), response.text
                     if response.ok and case.method != "GET":
+                        # A repeat meets what the first left: a conflict, or nothing to do.
+                        check(case, session, server.url, tokens[role])
                         owner = Belongings(service)
+                if "206" in operation.definition.raw["responses"]:
+                    for header, status in (("bytes=0-1", 206), ("bytes=99-", 416)):
+                        case = sound_case(operation, owner)
+                        case.headers["Range"] = header
+                        assert check(case, session, server.url, tokens[role]).status_code == status
     assert "Traceback" not in server.stderr
