@@ -17,9 +17,9 @@ from fastapi.routing import APIRoute
 from starlette.types import Scope
 
 from ..application.access import Access
-from ..application.issuer import WAIT_SECONDS, IssuerUnavailable
+from ..application.issuer import WAIT_SECONDS
 from ..application.workstead import Workstead
-from ..domain.errors import InvalidRequest, TooLarge, Unauthenticated
+from ..domain.errors import InvalidRequest, IssuerUnavailable, TooLarge, Unauthenticated
 from ..domain.identity import Caller, Interface
 from ..store.tokens import Token
 from .exchange import EXCHANGE

@@ -21,6 +21,7 @@ from ..domain.errors import (
     WorkdirUnavailable,
 )
 from ..domain.paging import Window
+from ..domain.project import SelectionStatus
 from ..domain.text import Id, Label
 from ..projections.conversations import Filter, Joined
 from .call import Call, Route
@@ -97,13 +98,14 @@ def list_conversations(
     external_id: Annotated[Label | None, Query(description="Finds one of any kind.")] = None,
     status: Annotated[ConversationStatus | None, Query(description="Default: active.")] = None,
     internal: Annotated[bool, Query(description="List the internal ones instead.")] = False,
+    selection_status: Annotated[SelectionStatus | None, Query(description="Its project's.")] = None,
     q: Search = None,
     limit: Limit = 50,
     cursor: Cursor = None,
     as_of: AsOf = None,
 ) -> ConversationPage:
     """Top-level conversations: pinned first, then by last start or resume. `q` looks in titles."""
-    wanted = Filter(project_id, parent_id, external_id, status and status.value, internal, q)
+    wanted = Filter(project_id, parent_id, external_id, status, internal, q, selection_status)
     page = call.workstead.conversations.recent(call.caller, wanted, Window(limit, cursor), as_of)
     items = [Conversation.of(item) for item in page.items]
     return ConversationPage(items=items, next_cursor=page.next_cursor)

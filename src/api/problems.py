@@ -69,6 +69,7 @@ def documented(*kinds: type[WorksteadError]) -> dict[int | str, dict[str, Any]]:
         errors.DatabaseUnavailable,
         errors.StorageUnavailable,
         errors.Busy,
+        errors.IssuerUnavailable,
     )
     by_status = defaultdict(list)
     for kind in dict.fromkeys((*kinds, *anywhere)):

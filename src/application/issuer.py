@@ -6,16 +6,10 @@ from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..domain.errors import Unavailable
-
 WAIT_SECONDS = 4
 MAX_ANSWER_BYTES = 1024 * 1024
 
 Jwk = dict[str, Any]
-
-
-class IssuerUnavailable(Unavailable):
-    """The OIDC issuer's keys could not be fetched. Repeat the request."""
 
 
 def checked_address(url: str, *, issuer: str | None = None) -> str:

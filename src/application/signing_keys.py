@@ -10,8 +10,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from datetime import datetime, timedelta
 
-from ..domain.errors import Unauthenticated
-from .issuer import IssuerUnavailable, Jwk, published_keys
+from ..domain.errors import IssuerUnavailable, Unauthenticated
+from .issuer import Jwk, published_keys
 
 REFRESH_AFTER = timedelta(minutes=1)
 TRUST_FOR = timedelta(minutes=5)

@@ -199,6 +199,10 @@ class StorageUnavailable(Unavailable):
     """The volume is full, read-only or failing. Repeat the request once it is mended."""
 
 
+class IssuerUnavailable(Unavailable):
+    """The OIDC issuer's keys could not be fetched. Repeat the request."""
+
+
 class Busy(Unavailable):
     """A long change to the same user's data is under way."""
 

@@ -232,6 +232,7 @@ class Filter:
     status: str | None = None
     internal: bool = False
     q: str | None = None
+    selection_status: str | None = None
 
 
 # LEFT, though a project is always there, so that no planner starts from the projects.
@@ -279,9 +280,12 @@ def recent(reader: Reader, uid: str, wanted: Filter, window: Window) -> Page[Joi
         if (value := getattr(wanted, column)) is not None:
             listing.where(f"c.{column} = ?", value)
     if wanted.status or wanted.external_id is None:
-        listing.where("c.status = ?", wanted.status or "active")
+        listing.where("c.status = ?", str(wanted.status or "active"))
     if wanted.parent_id is None and wanted.external_id is None:
         listing.where("c.kind = ?", "internal" if wanted.internal else "main")
+    if wanted.selection_status:
+        # Through `coalesce`, or the planner would turn the join round.
+        listing.where("coalesce(p.selection_status, '') = ?", str(wanted.selection_status))
     listing.containing("c.folded_title", wanted.q)
     return listing.page(reader, window, _RECENT_FIRST, _joined)
 

@@ -105,3 +105,10 @@ def test_q_finds_the_new_name_and_not_the_old(alice):
     for url in LISTS:
         assert labels(alice.list(url, q="after")) == ["after"]
         assert alice.list(url, q="before") == []
+
+
+def test_conversations_are_filtered_by_their_projects_kind(alice):
+    alone = alice.start_conversation()
+    chosen = alice.start_conversation(project_id=alice.link("app").id)
+    assert ids(alice.conversations(selection_status="implicit", limit=1)) == [alone.id]
+    assert ids(alice.conversations(selection_status="selectable")) == [chosen.id]

@@ -11,10 +11,10 @@ class ConversationList extends WorksteadElement {
   static properties = { automatic: { type: Boolean } };
   static styles = sidebarStyles;
 
-  #conversations = new RecordList(
-    this,
-    "/v1/conversations",
-    () => this.projectId && { project_id: this.projectId, limit: 8 },
+  #conversations = new RecordList(this, "/v1/conversations", () =>
+    this.automatic
+      ? { selection_status: "implicit", limit: 8 }
+      : this.projectId && { project_id: this.projectId, limit: 8 },
   );
 
   connectedCallback() {
@@ -24,16 +24,10 @@ class ConversationList extends WorksteadElement {
 
   render() {
     return this.#conversations.render({
-      items: (all) => {
-        // The API cannot filter by kind of project, so each page is sifted here.
-        const shown = this.automatic
-          ? all.filter(({ project }) => project.selection_status === "implicit")
-          : all;
-        if (!shown.length) return html`<p class="state">${t("noRecentAutomatic")}</p>`;
-        return html`<ul class="list">
-          ${repeat(shown, ({ id }) => id, this.#renderConversation)}
-        </ul>`;
-      },
+      items: (all) =>
+        html`<ul class="list">
+          ${repeat(all, ({ id }) => id, this.#renderConversation)}
+        </ul>`,
       empty: () => html`<p class="state">${t("noConversations")}</p>`,
     });
   }
