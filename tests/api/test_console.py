@@ -91,7 +91,10 @@ def test_an_allowed_origin_may_load_modules_call_the_api_and_read_errors(http, a
     ]
     assert [answer.status_code for answer in answers] == [200, 200, 401, 201]
     assert {answer.headers["access-control-allow-origin"] for answer in answers} == {PLATFORM}
-    assert answers[-1].headers["access-control-expose-headers"] == "ETag, Workstead-Position"
+    assert (
+        answers[-1].headers["access-control-expose-headers"]
+        == "ETag, Workstead-Position, Retry-After, X-Request-ID"
+    )
 
 
 @allowing_the_platform

@@ -73,7 +73,7 @@ def test_a_renamed_directory_is_reported_and_relinked_to_the_suggestion(console,
     expect(page.get_by_text("No files yet")).to_be_visible()
     expect(page.get_by_text("Directory unavailable")).to_have_count(0)
     assert user.project(project.id).workdir_path == "figures"
-    expect(page.locator("workstead-project-group").last).to_contain_text("None among the latest")
+    expect(page.locator("workstead-project-group").last).to_contain_text("No conversations yet")
 
 
 def test_a_list_that_failed_is_retried_and_then_paged(console, page, user):
