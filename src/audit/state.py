@@ -7,7 +7,13 @@ from typing import Any, NamedTuple
 from ..application import past
 from ..domain.conversation import ConversationBound, ConversationDeleted, ConversationRestored
 from ..domain.errors import NotFound
-from ..domain.project import ProjectInstructionsChanged, ProjectRenamed
+from ..domain.project import (
+    ProjectCreated,
+    ProjectDeleted,
+    ProjectDirectoryReclaimed,
+    ProjectRelinked,
+    ProjectRestored,
+)
 from ..projections.checkouts import CHECKOUTS
 from ..projections.conversations import CONVERSATIONS
 from ..projections.documents import DOCUMENTS
@@ -96,7 +102,16 @@ KINDS = [
 ]
 
 _NOT_COMPARED = {"id", "uid", "updated_at", "version"}
-_NOT_ABOUT_A_PROJECTS_WORKDIR = {ProjectRenamed.__name__, ProjectInstructionsChanged.__name__}
+_ABOUT_A_PROJECTS_WORKDIR = [
+    kind.__name__
+    for kind in (
+        ProjectCreated,
+        ProjectRelinked,
+        ProjectDirectoryReclaimed,
+        ProjectDeleted,
+        ProjectRestored,
+    )
+]
 _ABOUT_A_CONVERSATIONS_WORKDIR = [
     kind.__name__ for kind in (ConversationBound, ConversationDeleted, ConversationRestored)
 ]
@@ -145,4 +160,4 @@ def workdir_changes(reader: Reader, uid: str, subject: str) -> list[Record]:
     bindings = (e for record in own if isinstance(e := record.event(), ConversationBound))
     project_id = next((binding.project_id for binding in bindings), subject)
     of_project = log.of_subject(reader, uid, project_id, 0)
-    return sorted(own + [r for r in of_project if r.type not in _NOT_ABOUT_A_PROJECTS_WORKDIR])
+    return sorted(own + [r for r in of_project if r.type in _ABOUT_A_PROJECTS_WORKDIR])

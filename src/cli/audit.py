@@ -15,18 +15,22 @@ from ..application.past import Moment, moment, position_of
 from ..audit import chain, checkpoint, state
 from ..audit.checkpoint import Checkpoint
 from ..domain.errors import InvalidRequest
-from ..domain.text import storable
 from ..store import log
 from ..store.database import Reader
 from ..store.records import Record
 from .event_formats import FORMATS
-from .terminal import inert, json_option, open_workstead, print_json, progress, report, uid
+from .terminal import (
+    identifier,
+    inert,
+    json_option,
+    open_workstead,
+    print_json,
+    progress,
+    report,
+    uid,
+)
 
 POLL_SECONDS = 0.2
-
-
-def _id(text: str) -> str:
-    return str(storable(text)).lower()
 
 
 def _event_type(text: str) -> str:
@@ -38,7 +42,7 @@ def _event_type(text: str) -> str:
 
 user_option = click.option("--user", type=uid, help="Only this user. Default: all.")
 subject_option = click.option(
-    "--subject", type=_id, metavar="ID", help="Only this project or conversation."
+    "--subject", type=identifier, metavar="ID", help="Only this project, document or the like."
 )
 
 
@@ -88,7 +92,7 @@ def print_log(
 @subject_option
 @json_option
 def print_state(as_of: Moment | None, user: str | None, subject: str | None, as_json: bool) -> None:
-    """Print projects and conversations as they were.
+    """Print projects, conversations and documents' records as they were.
 
     With --subject, also who set or changed its directory, before that moment and since.
     """

@@ -10,6 +10,7 @@ from typing import Any, get_args
 import click
 from pydantic import ValidationError
 
+from ..application.access import FIRST_USER
 from ..application.knowledge.bases import DEFAULT_BASE
 from ..application.knowledge.documents import Documents, Source
 from ..application.knowledge.results import Mode
@@ -22,13 +23,21 @@ from ..audit.operator import operator_for
 from ..domain.document import GLOBAL
 from ..domain.errors import DocumentExists, WorksteadError
 from ..domain.paging import Window
-from ..domain.text import canonical_id, storable
 from ..materializer.checkouts import is_checkout
 from ..projections import documents
-from .terminal import inert, json_option, open_workstead, print_json, progress, report, uid
+from .terminal import (
+    identifier,
+    inert,
+    json_option,
+    open_workstead,
+    print_json,
+    progress,
+    report,
+    uid,
+)
 
 user_option = click.option(
-    "--user", type=uid, default="local", show_default=True, help="Whose documents."
+    "--user", type=uid, default=FIRST_USER, show_default=True, help="Whose documents."
 )
 
 
@@ -39,10 +48,6 @@ def base_name(text: str) -> str:
         raise ValueError("use 1 to 64 of a-z, 0-9, _ and -, starting with a-z or 0-9.") from None
 
 
-def scope_id(text: str) -> str:
-    return canonical_id(storable(text))
-
-
 def addressed(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command an `address`, made from these options."""
 
@@ -51,7 +56,7 @@ def addressed(command: Callable[..., None]) -> Callable[..., None]:
         "--kb", type=base_name, default=DEFAULT_BASE, show_default=True, help="The knowledge base."
     )
     @click.option(
-        "--project", type=scope_id, metavar="ID", default=GLOBAL, help="Without it, global."
+        "--project", type=identifier, metavar="ID", default=GLOBAL, help="Without it, global."
     )
     @wraps(command)
     def with_address(user: str, kb: str, project: str, **options: Any) -> None:
@@ -166,7 +171,7 @@ def scopes(user: str, as_json: bool) -> None:
 
 
 @knowledge.command()
-@click.argument("scope", type=scope_id)
+@click.argument("scope", type=identifier)
 @click.argument("path", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @user_option
 def relink(scope: str, path: Path, user: str) -> None:

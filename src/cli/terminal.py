@@ -1,4 +1,4 @@
-"""What the commands share: opening Workstead, reading durations, and printing reports."""
+"""What the commands share: opening Workstead, reading arguments, and printing reports."""
 
 import json
 import re
@@ -15,6 +15,7 @@ from ..application.settings import Settings
 from ..application.workstead import Workstead
 from ..domain.errors import InvalidRequest
 from ..domain.identity import checked_uid
+from ..domain.text import canonical_id, storable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -31,6 +32,10 @@ def uid(text: str) -> str:
         return checked_uid(text)
     except InvalidRequest as error:
         raise ValueError(str(error)) from None
+
+
+def identifier(text: str) -> str:
+    return canonical_id(storable(text))
 
 
 def duration(text: str) -> timedelta:

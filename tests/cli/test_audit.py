@@ -6,8 +6,10 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from workstead.application.session import system
 from workstead.cli import audit as commands
 from workstead.cli.main import main
+from workstead.domain.checkout import Checkout, checkout_ids
 
 
 @pytest.fixture
@@ -73,6 +75,18 @@ def test_the_log_is_filtered_and_followed(audit, alice, bob, clock, monkeypatch)
 
     monkeypatch.setattr(commands, "sleep", pause)
     assert positions(audit("log", "--json", "--follow", "--user", "alice")) == [1, 2, 3, 7, 8, 9]
+
+
+def test_a_checkout_can_be_the_subject(audit, alice, workstead):
+    checkout = Checkout.record(next(checkout_ids("/code/app")), "/code/app")
+    with workstead.sessions.open(system("alice")) as session:
+        session.commit(checkout)
+    assert positions(audit("log", "--json", "--subject", checkout.id)) == [1]
+    state = json.loads(audit("state", "--json", "--subject", checkout.id))
+    assert ([row["path"] for row in state["checkouts"]], state["workdir_changes"]) == (
+        ["/code/app"],
+        [],
+    )
 
 
 def test_users_text_stays_text(audit, sign_in):
