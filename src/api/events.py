@@ -30,7 +30,7 @@ router = APIRouter(prefix="/v1/events", tags=["events"], route_class=Route)
 
 After = Annotated[int, Query(ge=0, lt=2**63, description="The last position already seen.")]
 Type = Annotated[Label | None, Query(description="Like `workstead.ProjectCreated`.")]
-Subject = Annotated[Id | None, Query(description="A project's or conversation's id.")]
+Subject = Annotated[Id | None, Query(description="An aggregate's id, such as a project's.")]
 LastEventId = Annotated[int | None, Header(ge=0, lt=2**63, description="Overrides `after`.")]
 
 _UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}

@@ -204,7 +204,7 @@ class IssuerUnavailable(Unavailable):
 
 
 class Busy(Unavailable):
-    """A long change to the same user's data is under way."""
+    """Other work, such as a long change to this user's data or a backup, held the request up."""
 
 
 class Misconfigured(WorksteadError):

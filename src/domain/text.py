@@ -59,7 +59,6 @@ def _members(container: dict[str, Any] | list[Any]) -> list[Any]:
 
 _Storable = BeforeValidator(storable)
 
-Uid = Annotated[str, StringConstraints(min_length=1, max_length=255), _Storable]
 Label = Annotated[str, StringConstraints(min_length=1, max_length=255), _Storable]
 Title = Annotated[str, StringConstraints(max_length=255), _Storable]
 RequestId = Annotated[str, StringConstraints(min_length=1, max_length=128), _Storable]

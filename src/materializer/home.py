@@ -2,7 +2,7 @@
 
 workstead.db
 locks/<name>
-users/<readable part>-<hash of the uid>/{workspace, knowledge, staging, lock}
+users/<readable part>-<hash of the uid>/{workspace, knowledge, staging, syncs, lock}
 """
 
 import os

@@ -16,7 +16,7 @@ _POLL_SECONDS = 0.05
 
 @contextmanager
 def exclusive(home: Home) -> Iterator[None]:
-    """Rebuilds, backups, restores and erasures wait for one another."""
+    """Rebuilds, backups, exports, restores, erasures and clean-ups wait for one another."""
     with open(flock(home.locks / "maintenance", fcntl.LOCK_EX)):
         yield
 
@@ -30,7 +30,7 @@ def frozen(home: Home) -> Iterator[None]:
 
 @contextmanager
 def thawed(home: Home, patience: float = THAW_WAIT_SECONDS) -> Iterator[None]:
-    """For moves, purges and clean-up. Take it before the user's lock, so others need not wait."""
+    """For moves and purges. Take it before the user's lock, so others need not wait."""
     deadline = time.monotonic() + patience
     while True:
         try:

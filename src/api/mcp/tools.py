@@ -3,13 +3,15 @@
 Their docstrings are what a model reads.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from ...application.knowledge import scopes
 from ...application.knowledge.bases import DEFAULT_BASE
 from ...application.knowledge.documents import Source
+from ...application.knowledge.results import Mode
+from ...application.knowledge.search import MAX_TOP_K
 from ...domain.document import with_passage_replaced
 from ...domain.errors import InvalidRequest
 from ...domain.paging import Window
@@ -71,8 +73,8 @@ def search_documents(
     query: Annotated[str, Field(description="A question or some keywords, in any language.")],
     knowledge_base: Base = DEFAULT_BASE,
     include_global: WithGlobal = True,
-    mode: Literal["hybrid", "keyword", "vector"] = "hybrid",
-    top_k: Annotated[int, Field(ge=1, le=100)] = 5,
+    mode: Mode = "hybrid",
+    top_k: Annotated[int, Field(ge=1, le=MAX_TOP_K)] = 5,
 ) -> results.Passages:
     """Find the passages that best answer a question. For an exact string, use grep_documents."""
     if visit.is_unused(knowledge_base):
