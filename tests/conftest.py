@@ -6,6 +6,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from tests.support import postgres
+from tests.support.ci import skip_unless_in_ci
 from tests.support.client import User
 from tests.support.clock import Clock
 from tests.support.server import Command, Server
@@ -14,7 +15,7 @@ from workstead.application.settings import Settings
 from workstead.application.workstead import Workstead
 from workstead.domain.identity import Role
 
-NO_POSTGRES = f"Skipped PostgreSQL: {postgres.HOW_TO_GET_POSTGRES}."
+NO_POSTGRES = f"PostgreSQL is not tested: {postgres.HOW_TO_GET_POSTGRES}."
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -36,9 +37,7 @@ def _ignore_the_developers_settings():
 def postgres_url():
     """One server for the run, or for each xdist worker."""
     if not postgres.postgres_available():
-        if os.environ.get("CI", "").lower() in ("true", "1"):
-            pytest.fail(f"CI must test PostgreSQL: {postgres.HOW_TO_GET_POSTGRES}.", pytrace=False)
-        pytest.skip(NO_POSTGRES)
+        skip_unless_in_ci(NO_POSTGRES)
     with postgres.postgres_url(durable=False) as url:
         yield url
 

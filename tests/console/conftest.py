@@ -12,6 +12,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.browser import EMBEDDER, Console
+from tests.support.ci import skip_unless_in_ci
 from tests.support.client import User
 from tests.support.server import Server
 from tests.support.wheel import installed_command
@@ -27,9 +28,7 @@ PATIENCE_MS = 15_000
 @pytest.fixture(scope="session")
 def chromium():
     if not (executable := next(filter(None, map(shutil.which, BROWSERS)), None)):
-        if os.environ.get("CI", "").lower() in ("true", "1"):
-            pytest.fail(NO_BROWSER, pytrace=False)
-        pytest.skip(NO_BROWSER)
+        skip_unless_in_ci(NO_BROWSER)
     return executable
 
 

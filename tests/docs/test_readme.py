@@ -1,11 +1,10 @@
 """The README's walk-through, run as it is written."""
 
-import os
 import re
 import shutil
 import subprocess
 
-import pytest
+from tests.support.ci import skip_unless_in_ci
 
 DATED_NAME = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d_[0-9a-f]{8}")
 
@@ -16,8 +15,8 @@ def undated(lines):
 
 def test_the_walk_through_prints_what_the_readme_shows(server, pytestconfig):
     missing = [name for name in ("bash", "curl", "jq", "uv") if not shutil.which(name)]
-    if missing and not os.environ.get("CI"):
-        pytest.skip(f"The walk-through needs {' and '.join(missing)}.")
+    if missing:
+        skip_unless_in_ci(f"The walk-through needs {' and '.join(missing)}.")
     readme = (pytestconfig.rootpath / "README.md").read_text()
     script = "".join(re.findall(r"^```bash\n(.*?)^```", readme, re.M | re.S))
     shown = re.findall(r"^#> (.*)", script, re.M)

@@ -1,11 +1,8 @@
-import os
-
 import pytest
 
 from tests.faults.volume import CannotMount, Volume, may_mount
+from tests.support.ci import skip_unless_in_ci
 from tests.support.postgres import ThrowawayPostgres, find_binaries
-
-IN_CI = os.environ.get("CI", "").lower() in ("true", "1")
 
 
 @pytest.fixture
@@ -24,4 +21,4 @@ def volume(home):
         with Volume(home) as volume:
             yield volume
     except CannotMount as reason:
-        (pytest.fail if IN_CI and may_mount() else pytest.skip)(str(reason))
+        (skip_unless_in_ci if may_mount() else pytest.skip)(str(reason))
