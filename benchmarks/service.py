@@ -1,11 +1,13 @@
 """One client's requests: against the floor, and in a large account against a small one."""
 
 import http.client
+import re
 from hashlib import sha256
 from itertools import count
 
 from benchmarks.rig import Result, caller, medians, memory_megabytes, ratio, repeated, wire_to
 from workstead.application.requests import LinkProject, StartConversation
+from workstead.domain.identity import Role
 
 LISTS = {
     "Project list": "/v1/projects",
@@ -29,6 +31,7 @@ def floors(new_site):
         )
         yield ratio("Start a default conversation / INSERT floor", start, insert, 1.8)
         yield ratio("The same with a `request_id`", retriable, insert)
+        yield ratio("Its commit alone, mean", _mean_commit(site, server), insert)
 
         ann("POST", "/v1/workspace/directory", {"path": "reports"})
         workdir = {"mode": "linked", "path": "reports"}
@@ -42,6 +45,14 @@ def floors(new_site):
         )
         yield ratio("Resolve a managed workdir / SELECT floor", managed, select, 1.5)
         yield ratio("Resolve a linked workdir / SELECT floor", linked, select, 1.5)
+
+
+def _mean_commit(site, server):
+    with site.open() as workstead:
+        token = workstead.access.issue(Role.AUDITOR, None).secret
+    metrics = server.http.get("/metrics", headers={"Authorization": f"Bearer {token}"}).text
+    totals = dict(re.findall(r"commit_duration_seconds_(sum|count) (\S+)", metrics))
+    return float(totals["sum"]) / float(totals["count"])
 
 
 def accounts(new_site):

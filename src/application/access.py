@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..domain.errors import Forbidden, InvalidRequest, TokenNotFound, Unauthenticated
 from ..domain.identity import Caller, Interface, Role, checked_uid
 from ..domain.text import UNSTORABLE
-from ..store import tokens
+from ..store import log, tokens
 from ..store.database import Database
 from ..store.records import timestamp
 from ..store.tokens import Token
@@ -132,7 +132,7 @@ class Access:
             return tokens.by_secret(self._database, secret)
         token = self._require_active(self._oidc.verify(secret))
         # A session expects a user to be older than their token. Asking first saves a commit.
-        if not self._database.one("SELECT 1 FROM chains WHERE uid = ?", [token.uid]):
+        if not log.has_user(self._database, str(token.uid)):
             self._users.show(str(token.uid))
         return token
 

@@ -1,9 +1,7 @@
 """The materializer's follower: finishes in the background what a crash or a failure left undone."""
 
 import logging
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 from ..domain.errors import Busy, WorksteadError
 from ..materializer import files, workdirs
@@ -14,7 +12,6 @@ from .moves import settle
 from .resolver import Resolver
 from .session import Sessions, system
 
-POLL_SECONDS = 0.5
 _BUSY = "A change is under way."
 
 logger = logging.getLogger(__name__)
@@ -70,35 +67,3 @@ class Follower:
         except (WorksteadError, OSError, LookupError) as error:
             return str(error)
         return None
-
-
-@contextmanager
-def in_background(
-    step: Callable[[], None], first: Callable[[], None] | None = None
-) -> Iterator[None]:
-    stopping = threading.Event()
-
-    def run() -> None:
-        last_failure, work = "", first or step
-        while not stopping.is_set():
-            try:
-                work()
-                last_failure = ""
-            except Exception as error:
-                if str(error) != last_failure:
-                    unexpected = not isinstance(error, WorksteadError)
-                    logger.error(
-                        "A follower failed, and will retry: %s", error, exc_info=unexpected
-                    )
-                last_failure = str(error)
-            if work is step:
-                stopping.wait(POLL_SECONDS)
-            work = step
-
-    thread = threading.Thread(target=run, name="follower", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopping.set()
-        thread.join()

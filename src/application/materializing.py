@@ -62,16 +62,19 @@ class Materializer:
         require_done(failures, *(record.subject for record in records))
 
     def catch_up(self, rows: Rows, lock: Lock) -> Failures:
-        mark = self._valid(rows.uid, lock.note)
+        mark = self._valid(lock.note)
         done = max(mark.position, PROGRESS.position_for(self._database, rows.uid))
         records = log.read(self._database, uid=rows.uid, after=done)
         return self._run(rows, lock, mark, records, due=dict(mark.failed))
 
     def is_done_through(self, uid: str, position: int) -> bool:
-        mark = self._valid(uid, locks.peek(self._users.home.of(uid).lock))
+        mark = self.mark_of(uid)
         return mark.position >= position and not mark.failed
 
-    def _valid(self, uid: str, note: bytes) -> Mark:
+    def mark_of(self, uid: str) -> Mark:
+        return self._valid(locks.peek(self._users.home.of(uid).lock))
+
+    def _valid(self, note: bytes) -> Mark:
         mark = Mark.read(note)
         return mark if log.hash_at(self._database, mark.position) == mark.hash else Mark()
 

@@ -53,7 +53,7 @@ class Users:
             try:
                 return Lock(self.home.of(uid).lock, wait=wait)
             except FileNotFoundError:
-                if not (admit or self._database.one("SELECT 1 FROM chains WHERE uid = ?", [uid])):
+                if not (admit or log.has_user(self._database, uid)):
                     raise Unauthenticated("This user was erased. Ask for a new token.") from None
                 self._admit(uid)
 

@@ -12,9 +12,10 @@ from ..store import log, schema
 from ..store.database import Database
 from ..store.sqlite import SqliteDatabase
 from .access import Access
+from .background import in_background
 from .conversations import Conversations
 from .feed import Feed
-from .follower import Follower, in_background
+from .follower import Follower
 from .knowledge.library import Library
 from .projects import Projects
 from .resolver import Resolver

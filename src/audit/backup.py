@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from ..application.materializing import Mark
 from ..application.workstead import Workstead
 from ..domain.errors import WorksteadError
-from ..materializer import lock, maintenance
+from ..materializer import maintenance
 from ..materializer.directory import Directory
 from ..materializer.home import UserHome
 from ..materializer.packing import Packer
@@ -69,7 +69,7 @@ def export(
         maintenance.exclusive(home),
         maintenance.frozen(home),
     ):
-        if not database.one("SELECT 1 FROM chains WHERE uid = ?", [uid]):
+        if not log.has_user(database, uid):
             raise UnknownUser(f"There is no user {uid!r}. See `workstead user list`.")
         position = _add_manifest(packer, workstead, database, "export")
         records = log.read(database, uid=uid, through=position)
@@ -99,9 +99,7 @@ def _add_manifest(
 def _mark_at(workstead: Workstead, uid: str, end: Mark) -> Mark:
     """The user's mark, less what it says of events that came after the snapshot's `end`."""
     database = workstead.database
-    mark = Mark.read(lock.peek(workstead.home.of(uid).lock))
-    if log.hash_at(database, mark.position) != mark.hash:
-        return Mark()
+    mark = workstead.sessions.materializer.mark_of(uid)
     if mark.position <= end.position:
         return mark
     known = "SELECT 1 FROM events WHERE subject = ? AND uid = ? AND position <= ? LIMIT 1"

@@ -4,14 +4,16 @@ import fcntl
 import os
 import threading
 from pathlib import Path
+from time import monotonic
 from typing import Self
 from weakref import WeakValueDictionary
 
 from ..domain.errors import Busy, StorageUnavailable
+from ..store import flock
 
 WAIT_SECONDS = 10
 
-# flock has no time-out, so the threads of one process queue here, and only the first waits there.
+# The threads of one process queue here, so that only the first waits for the file.
 _QUEUES: WeakValueDictionary[Path, threading.Lock] = WeakValueDictionary()
 _QUEUES_GUARD = threading.Lock()
 
@@ -22,10 +24,11 @@ class Lock:
     def __init__(self, path: Path, *, wait: bool = True) -> None:
         with _QUEUES_GUARD:
             self._queue = _QUEUES.setdefault(path, threading.Lock())
-        if not self._queue.acquire(timeout=WAIT_SECONDS if wait else 0):
+        began, patience = monotonic(), WAIT_SECONDS if wait else 0
+        if not self._queue.acquire(timeout=patience):
             raise _busy()
         try:
-            self._fd = flock(path, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            self._fd = open_locked(path, fcntl.LOCK_EX, patience - (monotonic() - began))
         except BaseException:
             self._queue.release()
             raise
@@ -57,7 +60,7 @@ def peek(path: Path) -> bytes:
         return b""
 
 
-def flock(path: Path, mode: int) -> int:
+def open_locked(path: Path, mode: int, seconds: float | None = None) -> int:
     while True:
         try:
             fd = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
@@ -66,10 +69,10 @@ def flock(path: Path, mode: int) -> int:
         except OSError as error:
             raise _unusable(error) from error
         try:
-            fcntl.flock(fd, mode)
+            flock.take(fd, mode, seconds)
         except OSError as error:
             os.close(fd)
-            raise _busy() if isinstance(error, BlockingIOError) else _unusable(error) from error
+            raise _busy() if isinstance(error, TimeoutError) else _unusable(error) from error
         # The holder that we waited for may have removed the file.
         if os.fstat(fd).st_nlink:
             return fd

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from ..domain.errors import Busy
 from .home import Home
-from .lock import flock
+from .lock import open_locked
 
 THAW_WAIT_SECONDS = 30
 _POLL_SECONDS = 0.05
@@ -17,14 +17,14 @@ _POLL_SECONDS = 0.05
 @contextmanager
 def exclusive(home: Home) -> Iterator[None]:
     """Rebuilds, backups, exports, restores, erasures and clean-ups wait for one another."""
-    with open(flock(home.locks / "maintenance", fcntl.LOCK_EX)):
+    with open(open_locked(home.locks / "maintenance", fcntl.LOCK_EX)):
         yield
 
 
 @contextmanager
 def frozen(home: Home) -> Iterator[None]:
     """While a backup copies files, nothing that the log names may move or vanish."""
-    with open(flock(home.locks / "freeze", fcntl.LOCK_EX)):
+    with open(open_locked(home.locks / "freeze", fcntl.LOCK_EX)):
         yield
 
 
@@ -34,7 +34,7 @@ def thawed(home: Home, patience: float = THAW_WAIT_SECONDS) -> Iterator[None]:
     deadline = time.monotonic() + patience
     while True:
         try:
-            fd = flock(home.locks / "freeze", fcntl.LOCK_SH | fcntl.LOCK_NB)
+            fd = open_locked(home.locks / "freeze", fcntl.LOCK_SH, 0)
             break
         except Busy:
             if time.monotonic() > deadline:

@@ -85,7 +85,7 @@ class Rows:
     def find(self, view: View[R], id: str) -> R | None:
         key, watched = (self.uid, id), self._watched[view]
         if key in watched:
-            row: R | None = watched[key]
+            row: R = watched[key]
             return row
         stored = self._stored[view].get(key) or self.reader.one(
             self._aimed(f"{view.select} WHERE uid = ? AND id = ?"), key
@@ -100,10 +100,6 @@ class Rows:
     def add(self, view: View[R], row: R) -> None:
         self._watched[view][row.uid, row.id] = row
 
-    def remove(self, view: View[R], id: str) -> None:
-        self.get(view, id)
-        self._watched[view][self.uid, id] = None
-
     def where(self, view: View[R], column: str, value: str) -> list[R]:
         """The user's rows with this value in an indexed column."""
         found = self.query(f"{view.select} WHERE uid = ? AND {column} = ?", (self.uid, value))
@@ -117,7 +113,7 @@ class Rows:
         if not isinstance(tx := self.reader, Transaction):
             raise NeedsTransaction
         for table, columns, changes in self._take_changes():
-            new = [after for _, before, after in changes if after and not before]
+            new = [after for _, before, after in changes if not before]
             tx.apply([_change(table, columns, *change) for change in changes if change[1]])
             if new:
                 tx.insert_many(table, columns, new)
@@ -137,13 +133,12 @@ class Rows:
 
     def _take_changes(
         self,
-    ) -> Iterator[tuple[str, tuple[str, ...], list[tuple[Key, Row | None, Row | None]]]]:
+    ) -> Iterator[tuple[str, tuple[str, ...], list[tuple[Key, Row | None, Row]]]]:
         for view in sorted(self._watched, key=attrgetter("rank")):
             stored, changes = self._stored[view], []
             for key, row in self._watched.pop(view).items():
-                before, after = stored.pop(key, None), row and view.values(row)
-                if after:
-                    stored[key] = after
+                before = stored.get(key)
+                stored[key] = after = view.values(row)
                 if after != before:
                     changes.append((key, before, after))
             yield self._prefix + view.name, view.columns, changes
@@ -159,10 +154,8 @@ class Rows:
 
 
 def _change(
-    table: str, columns: tuple[str, ...], key: Row, before: Row | None, after: Row | None
+    table: str, columns: tuple[str, ...], key: Row, before: Row | None, after: Row
 ) -> Write:
-    if after is None:
-        return f"DELETE FROM {table} WHERE uid = ? AND id = ?", key
     if before is None:
         return insert_sql(table, columns), after
     changed = {

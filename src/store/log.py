@@ -51,6 +51,10 @@ def users(reader: Reader) -> list[str]:
     return [uid for (uid,) in reader.query("SELECT uid FROM chains WHERE uid <> '' ORDER BY uid")]
 
 
+def has_user(reader: Reader, uid: str) -> bool:
+    return reader.one("SELECT 1 FROM chains WHERE uid = ?", [uid]) is not None
+
+
 def chains(reader: Reader) -> list[Chain]:
     sql = "SELECT id, uid, position, hash FROM chains ORDER BY id"
     return [Chain._make(row) for row in reader.query(sql)]

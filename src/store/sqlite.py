@@ -7,11 +7,14 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 
 from ..domain.errors import DatabaseUnavailable, Misconfigured
+from . import flock
 from .database import Database, Params, Reader, Row, Transaction, Write, insert_sql
 
 WAIT_SECONDS = 10
+_BUSY = "The database is busy with a long write. Try again."
 _TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 
 
@@ -68,11 +71,11 @@ class SqliteDatabase(Database):
         self._idle_readers: list[SqliteConnection] = []
         self._turn = threading.Lock()
         # SQLite's own wait polls with sleeps, and lets a busy process starve the others.
-        self._turn_file = os.open(f"{path}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+        self._turn_file = self._open_turn_file()
         if not path.exists():
             path.touch(0o600)
         try:
-            with self._writers_turn():
+            with self._writers_turn(patient=True):  # Another process may be migrating.
                 self._writer = SqliteConnection(path)
                 self._writer.query("PRAGMA journal_mode = WAL")
         except sqlite3.DatabaseError as error:
@@ -152,15 +155,27 @@ class SqliteDatabase(Database):
             raise _unavailable(error) from error
 
     @contextmanager
-    def _writers_turn(self) -> Iterator[None]:
+    def _writers_turn(self, *, patient: bool = False) -> Iterator[None]:
+        deadline = monotonic() + WAIT_SECONDS
         if not self._turn.acquire(timeout=WAIT_SECONDS):
-            raise DatabaseUnavailable("The database is busy with a long write. Try again.")
+            raise DatabaseUnavailable(_BUSY)
         try:
-            fcntl.flock(self._turn_file, fcntl.LOCK_EX)
+            self._lock_turn_file(None if patient else deadline - monotonic())
             yield
         finally:
             fcntl.flock(self._turn_file, fcntl.LOCK_UN)
             self._turn.release()
+
+    def _lock_turn_file(self, seconds: float | None) -> None:
+        try:
+            flock.take(self._turn_file, fcntl.LOCK_EX, seconds)
+        except TimeoutError:
+            abandoned, self._turn_file = self._turn_file, self._open_turn_file()
+            os.close(abandoned)
+            raise DatabaseUnavailable(_BUSY) from None
+
+    def _open_turn_file(self) -> int:
+        return os.open(f"{self._path}.lock", os.O_CREAT | os.O_RDWR, 0o600)
 
 
 def _unavailable(error: sqlite3.OperationalError) -> DatabaseUnavailable:
