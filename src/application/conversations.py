@@ -103,7 +103,7 @@ class Conversations:
 
     def past_workdir(self, caller: Caller, id: str, as_of: Moment) -> RunPlace:
         with views(self._database, caller.uid, as_of) as reader:
-            bound = usable_binding(reader, caller.uid, id)
+            bound = usable_binding(reader, caller.uid, id, past=True)
         path, mode = bound.workdir_path, bound.directory_mode
         return RunPlace(bound.project_id, path, mode, bound.runtime_scope_id, None)
 

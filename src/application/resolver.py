@@ -45,20 +45,24 @@ class Resolver:
         self, uid: str, id: str, session: Session | None = None
     ) -> tuple[Binding, Workdir]:
         binding = usable_binding(self._database, uid, id)
-        return binding, self._open(uid, binding.project_id, binding, session)
+        found = self._look(uid, binding, binding.fingerprint)
+        if not isinstance(found, Workdir):
+            found = self._look_again(uid, binding.project_id, session)
+        return binding, found
 
     def project(self, project: ProjectRow, session: Session | None = None) -> Workdir:
-        return self._open(project.uid, project.id, project, session)
+        found = self._look(project.uid, project, self._fingerprint(project))
+        if not isinstance(found, Workdir):
+            found = self._look_again(project.uid, project.id, session)
+        return found
 
     def status(self, project: ProjectRow, session: Session | None = None) -> tuple[str, str | None]:
         """`available`, `missing` or `replaced`, and where it may have gone."""
         try:
             self.project(project, session).directory.close()
         except WorkdirUnavailable as error:
-            suggestion = error.facts.get("suggested_path")
-            return str(error.facts["workdir_status"]), None if suggestion is None else str(
-                suggestion
-            )
+            status, suggestion = error.facts["workdir_status"], error.facts.get("suggested_path")
+            return str(status), None if suggestion is None else str(suggestion)
         return "available", None
 
     def retake_fingerprints(self, session: Session) -> None:
@@ -73,26 +77,26 @@ class Resolver:
                     writes.append(fingerprints.save(session.uid, project_id, taken))
         session.commit(also=writes)
 
-    def _open(
-        self, uid: str, project_id: str, place: Binding | ProjectRow, session: Session | None
-    ) -> Workdir:
-        found = self._look(uid, project_id, place)
-        if isinstance(found, Workdir):
-            return found
-        # A create or a move may be under way, or cut short. Let it finish, then look again.
+    def _look_again(self, uid: str, project_id: str, session: Session | None) -> Workdir:
+        """A create or a move may be under way, or cut short. Let it finish first."""
         with nullcontext(session) if session else self._sessions.open(system(uid)) as session:
             require_done(settle(session), project_id)
             self.retake_fingerprints(session)
             project = session.rows.get(PROJECTS, project_id)
-            found = self._look(uid, project_id, project)
+            found = self._look(uid, project, self._fingerprint(project))
             if isinstance(found, Workdir):
                 return found
             raise self._unavailable(project, found)
 
-    def _look(self, uid: str, project_id: str, place: Binding | ProjectRow) -> Workdir | str:
+    def _fingerprint(self, project: ProjectRow) -> str | None:
+        if project.directory_mode != DirectoryMode.LINKED:
+            return None
+        known = fingerprints.of_project(self._database, project.uid, project.id)
+        return known.directory if known else None
+
+    def _look(self, uid: str, place: Binding | ProjectRow, known: str | None) -> Workdir | str:
         """The directory, or else why not: `missing` or `replaced`."""
         linked = place.directory_mode == DirectoryMode.LINKED
-        known = fingerprints.of_project(self._database, uid, project_id) if linked else None
         with self._users.workspace(uid) as workspace:
             try:
                 directory = workspace.open(RelativePath.stored(place.workdir_path), exact=True)
@@ -100,16 +104,16 @@ class Resolver:
                 return "missing"
             except InvalidPath:
                 return "replaced" if linked else "missing"
-        if linked and not (known and known.directory == directory.fingerprint()):
+        if linked and known != directory.fingerprint():
             directory.close()
             return "replaced"
         return Workdir(directory, place.directory_mode)
 
     def _unavailable(self, project: ProjectRow, status: str) -> WorkdirUnavailable:
-        known = fingerprints.of_project(self._database, project.uid, project.id)
+        known = self._fingerprint(project)
         with self._users.workspace(project.uid) as workspace:
             path = RelativePath.stored(project.workdir_path)
-            renamed = workdirs.renamed_to(workspace, path, project.id, known and known.directory)
+            renamed = workdirs.renamed_to(workspace, path, project.id, known)
         if renamed:
             what = f"was renamed to '{renamed}'"
         else:
@@ -124,8 +128,8 @@ class Resolver:
         )
 
 
-def usable_binding(reader: Reader, uid: str, id: str) -> Binding:
-    binding = conversations.binding(reader, uid, id)
+def usable_binding(reader: Reader, uid: str, id: str, *, past: bool = False) -> Binding:
+    binding = conversations.binding(reader, uid, id, past=past)
     if binding is None:
         raise no_conversation(id)
     if binding.status == "deleted":

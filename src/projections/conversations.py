@@ -222,6 +222,7 @@ class Binding(NamedTuple):
     project_id: str
     directory_mode: str
     workdir_path: str
+    fingerprint: str | None
 
 
 @dataclass(frozen=True)
@@ -265,10 +266,12 @@ def find(reader: Reader, uid: str, id: str) -> Joined | None:
     return _joined(*row) if row else None
 
 
-def binding(reader: Reader, uid: str, id: str) -> Binding | None:
+def binding(reader: Reader, uid: str, id: str, *, past: bool = False) -> Binding | None:
+    """It brings the directory's fingerprint along, to save a round trip. The past has none."""
+    taken = "SELECT directory FROM fingerprints f WHERE f.uid = p.uid AND f.project_id = p.id"
     row = reader.one(
-        "SELECT c.status, c.runtime_scope_id, p.id, p.directory_mode, p.workdir_path"
-        f" FROM {_JOIN} WHERE c.uid = ? AND c.id = ?",
+        "SELECT c.status, c.runtime_scope_id, p.id, p.directory_mode, p.workdir_path,"
+        f" ({'NULL' if past else taken}) FROM {_JOIN} WHERE c.uid = ? AND c.id = ?",
         (uid, id),
     )
     return Binding._make(row) if row else None
