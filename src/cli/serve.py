@@ -13,6 +13,8 @@ from ..application.settings import Settings
 from ..application.workstead import Workstead
 
 BACKLOG = 2048
+# For links: "every address" is not one that a browser can be relied on to open.
+_LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 @click.command()
@@ -23,10 +25,10 @@ def serve(host: str, port: int, workers: int) -> None:
     """Serve the API and the console. A first run prints a token."""
     # Imported here, so that the other commands start without them.
     import uvicorn
-    from uvicorn.supervisors import Multiprocess
 
     from ..api import logs
     from ..api.protocol import Protocol
+    from ..api.workers import Workers
 
     with _listen(host, port) as listener:
         _greet(listener)
@@ -47,7 +49,7 @@ def serve(host: str, port: int, workers: int) -> None:
             if workers > 1:
                 with tempfile.TemporaryDirectory(prefix="workstead-metrics-") as directory:
                     os.environ["PROMETHEUS_MULTIPROC_DIR"] = directory
-                    Multiprocess(config, sockets=[listener]).run()
+                    Workers(config, sockets=[listener]).run()
             else:
                 uvicorn.Server(config).run(sockets=[listener])
 
@@ -65,7 +67,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _greet(listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
-    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    url = _url(_LOOPBACK.get(host, host), port)
     with Workstead(Settings.from_environment()) as workstead:
         first = workstead.access.issue_first()
         # A browser never sends the fragment, so the token reaches no log.
@@ -81,7 +83,11 @@ def _greet(listener: socket.socket) -> None:
                 f"\nThe token of the user '{FIRST_USER}', shown only this once:\n",
                 f"  export TOKEN={first.secret}\n",
             ]
-    click.echo("\n".join([f"Workstead is serving on {url}", *lines]))
+    click.echo("\n".join([f"Workstead is serving on {_url(host, port)}", *lines]))
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _allow_many_files() -> None:

@@ -2,11 +2,13 @@
 
 import re
 import socket
+from unittest.mock import Mock
 
 import pytest
 
 from tests.support.client import User, ids, ok
 from tests.support.server import Command, Server
+from workstead.cli.serve import _greet
 
 
 def test_a_first_run_prints_a_token_once_and_a_crash_loses_nothing(server, home):
@@ -27,6 +29,13 @@ def test_two_workers_print_one_token_and_stop_cleanly(home):
         [token] = re.findall(r"TOKEN=(\S+)", server.stdout)
         assert ok(User(server.http, token).get("/v1/me")).uid == "local"
         assert (server.stop(), "Traceback" in server.stderr) == (0, False)
+
+
+@pytest.mark.parametrize(("host", "linked"), [("0.0.0.0", "127.0.0.1"), ("::", "[::1]")])
+def test_a_server_on_every_address_links_to_loopback(home, monkeypatch, capsys, host, linked):
+    monkeypatch.setenv("WORKSTEAD_HOME", str(home))
+    _greet(Mock(getsockname=lambda: (host, 8000)))
+    assert f"Console    http://{linked}:8000/#token=" in capsys.readouterr().out
 
 
 def test_a_port_in_use_is_one_sentence_and_does_not_spend_the_first_token(home):

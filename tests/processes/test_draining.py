@@ -1,5 +1,6 @@
-"""SIGTERM ends streams, and lets requests finish."""
+"""SIGTERM ends streams, lets requests finish, and refuses new connections."""
 
+import errno
 import os
 import signal
 import socket
@@ -7,12 +8,17 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.support.server import Server
+from tests.support.server import Server, wait_until
 
 
 @pytest.fixture
 def database_url():
     """None of this depends on the database."""
+
+
+def refuses_connections(server):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", urlsplit(server.url).port)) == errno.ECONNREFUSED
 
 
 @pytest.mark.parametrize("workers", [1, 2])
@@ -31,6 +37,7 @@ def test_sigterm_ends_a_stream_and_waits_for_an_upload(home, alice, workers):
 
         os.kill(server.pid, signal.SIGTERM)
         stream.read()  # It raises if the stream is cut off rather than ended.
+        wait_until(lambda: refuses_connections(server), 10)
         upload.sendall(b" done")
 
         assert upload.makefile("rb").read().startswith(b"HTTP/1.1 201")

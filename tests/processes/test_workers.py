@@ -1,0 +1,40 @@
+"""A worker that dies is replaced, even while the database is down."""
+
+import os
+import signal
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.support.postgres import ThrowawayPostgres, find_binaries
+from tests.support.server import Server, wait_until
+
+
+def workers(server):
+    found = []
+    for pid in Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split():
+        with suppress(OSError):
+            if b"spawn_main" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                found.append(int(pid))
+    return found
+
+
+@pytest.mark.skipif(not find_binaries(), reason="Install PostgreSQL's server binaries.")
+def test_a_worker_that_dies_in_an_outage_does_not_end_the_server(home):
+    with (
+        ThrowawayPostgres(durable=False) as postgres,
+        Server(home, postgres.url, workers=2) as server,
+    ):
+        first, second = workers(server)
+        postgres.stop()
+        os.kill(first, signal.SIGKILL)
+        wait_until(lambda: "with status 3" in server.stderr, 30)  # Its replacement cannot start.
+        assert f"Worker {first} ended with status -9" in server.stderr
+
+        postgres.start()
+        for pid in {second} & set(workers(server)):
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: second not in workers(server))
+        assert server.http.get("/readyz").status_code == 200
+        assert server.stop() == 0
