@@ -23,7 +23,8 @@ _SAVE_AS = {
 _CONVERTERS = Converters()
 
 
-def convert(filename: str, data: bytes, charset: str | None) -> str:
+def convert(filename: str, data: bytes, charset: str | None, uid: str = "") -> str:
+    """Users, told apart by `uid`, take turns at the converters."""
     suffix = suffix_of(filename)
     if not data:
         raise EmptyDocument("The file is empty. Add it once it has content.")
@@ -32,7 +33,7 @@ def convert(filename: str, data: bytes, charset: str | None) -> str:
             f"A .{suffix} file cannot be converted. Save it as {_SAVE_AS[suffix]} or PDF."
         )
     if suffix in FORMATS:
-        markdown = _CONVERTERS.run(FORMATS[suffix], data, charset)
+        markdown = _CONVERTERS.run(FORMATS[suffix], data, charset, uid)
     else:
         markdown = plain.to_markdown(suffix, data, charset)
     if not markdown.strip():

@@ -2,6 +2,9 @@
 
 import json
 import socket
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
@@ -10,6 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.client import User, ok, problem
 from tests.support.server import Server, wait_until
+from workstead.knowledge.converters import Converters
 
 
 @pytest.fixture
@@ -43,6 +47,36 @@ def test_slow_uploads_fill_only_their_own_users_seats(home):
                 assert refused.headers["Retry-After"] == "1"
             bob.start_conversation()
         wait_until(lambda: ann.get("/v1/me").status_code == 200)
+
+
+def test_a_conversion_does_not_wait_for_all_of_another_users(alice, bob, monkeypatch):
+    converted, flooded = [], threading.Event()
+
+    def ask(self, format, data, charset):
+        converted.append(data)
+        flooded.wait()
+        time.sleep(0.1)
+        return "", "text"
+
+    def add(user, name):
+        ok(
+            user.post(
+                "/v1/knowledge/kb/documents", files={"file": (f"{name}.html", name.encode())}
+            ),
+            201,
+        )
+
+    monkeypatch.setattr(Converters, "_ask", ask)
+    for user in (alice, bob):
+        ok(user.post("/v1/knowledge", json={"name": "kb"}), 201)
+    with ThreadPoolExecutor(20) as threads:
+        adding = [threads.submit(add, alice, f"a{number}") for number in range(19)]
+        time.sleep(1)
+        adding.append(threads.submit(add, bob, "b"))
+        time.sleep(0.3)
+        flooded.set()
+    assert [it.result() for it in adding] == [None] * 20
+    assert converted.index(b"b") < 10
 
 
 def test_the_log_is_json_with_request_ids_and_no_token(server):
