@@ -125,7 +125,9 @@ async def add_document(
 ) -> Document:
     """Convert a file to Markdown and index it. A repeat or a replacement answers 200."""
     source, add = await _uploaded(call, address, charset), call.workstead.knowledge.documents.add
-    outcome = await in_thread(add, address, source, replace=replace, expected=versions(if_match))
+    expected = versions(if_match)
+    async with call.share.turn_to_add:
+        outcome = await in_thread(add, address, source, replace=replace, expected=expected)
     response.status_code = 201 if outcome.resource.version == 1 else 200
     return _answer(response, outcome)
 

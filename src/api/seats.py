@@ -4,6 +4,7 @@ import asyncio
 
 from ..domain.errors import TooManyRequests
 from ..domain.identity import Caller
+from ..knowledge.limits import CONVERSIONS_AT_ONCE
 
 # Half of the PostgreSQL pool. A user's other requests wait without a thread or a connection.
 WORKING_AT_ONCE = 8
@@ -15,6 +16,8 @@ class Share:
     def __init__(self, holder: Holder) -> None:
         self.holder, self.in_flight = holder, 0
         self.turn = asyncio.Semaphore(WORKING_AT_ONCE)
+        # So that nobody waits at the converters for all of another user's files.
+        self.turn_to_add = asyncio.Semaphore(CONVERSIONS_AT_ONCE)
 
 
 class Seats:

@@ -23,8 +23,7 @@ _SAVE_AS = {
 _CONVERTERS = Converters()
 
 
-def convert(filename: str, data: bytes, charset: str | None, uid: str = "") -> str:
-    """Users, told apart by `uid`, take turns at the converters."""
+def convert(filename: str, data: bytes, charset: str | None) -> str:
     suffix = suffix_of(filename)
     if not data:
         raise EmptyDocument("The file is empty. Add it once it has content.")
@@ -33,7 +32,7 @@ def convert(filename: str, data: bytes, charset: str | None, uid: str = "") -> s
             f"A .{suffix} file cannot be converted. Save it as {_SAVE_AS[suffix]} or PDF."
         )
     if suffix in FORMATS:
-        markdown = _CONVERTERS.run(FORMATS[suffix], data, charset, uid)
+        markdown = _CONVERTERS.run(FORMATS[suffix], data, charset)
     else:
         markdown = plain.to_markdown(suffix, data, charset)
     if not markdown.strip():

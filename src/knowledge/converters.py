@@ -7,11 +7,8 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from multiprocessing.connection import Pipe
-from time import monotonic
-from weakref import WeakValueDictionary
 
 from ..domain.errors import (
     Busy,
@@ -32,14 +29,17 @@ class Converters:
     def __init__(self, seconds: float = SECONDS, memory: int = MEMORY_BYTES) -> None:
         self._seconds, self._memory = seconds, memory
         self._turns = threading.BoundedSemaphore(CONVERSIONS_AT_ONCE)
-        self._places: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
         self._idle: list[_Converter] = []
         self._lock = threading.Lock()
         atexit.register(self.close)
 
-    def run(self, format: str, data: bytes, charset: str | None, uid: str = "") -> str:
-        with self._turn(uid):
+    def run(self, format: str, data: bytes, charset: str | None) -> str:
+        if not self._turns.acquire(timeout=QUEUE_SECONDS):
+            raise Busy("Many files are waiting to be converted. Try again shortly.")
+        try:
             code, text = self._ask(format, data, charset)
+        finally:
+            self._turns.release()
         if code:
             raise _refusals()[code](text)
         return text
@@ -48,19 +48,6 @@ class Converters:
         with self._lock:
             while self._idle:
                 self._idle.pop().stop()
-
-    @contextmanager
-    def _turn(self, uid: str) -> Iterator[None]:
-        """A user has few places in the common queue, so nobody waits for all of their files."""
-        with self._lock:
-            places = self._places.setdefault(uid, threading.Semaphore(CONVERSIONS_AT_ONCE))
-        deadline = monotonic() + QUEUE_SECONDS
-        with ExitStack() as held:
-            for queue in (places, self._turns):
-                if not queue.acquire(timeout=deadline - monotonic()):
-                    raise Busy("Many files are waiting to be converted. Try again shortly.")
-                held.callback(queue.release)
-            yield
 
     def _ask(self, format: str, data: bytes, charset: str | None) -> tuple[str, str]:
         converter = self._take()

@@ -3,7 +3,6 @@
 import json
 import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from urllib.parse import urlsplit
@@ -49,34 +48,28 @@ def test_slow_uploads_fill_only_their_own_users_seats(home):
         wait_until(lambda: ann.get("/v1/me").status_code == 200)
 
 
-def test_a_conversion_does_not_wait_for_all_of_another_users(alice, bob, monkeypatch):
-    converted, flooded = [], threading.Event()
+def test_a_conversion_does_not_wait_for_all_of_another_users(http, alice, bob, monkeypatch):
+    queued, go_on, shares = [], threading.Event(), http.app.state.seats._shares
 
-    def ask(self, format, data, charset):
-        converted.append(data)
-        flooded.wait()
-        time.sleep(0.1)
-        return "", "text"
+    def run(self, format, data, charset):
+        queued.append(data)
+        go_on.wait()
+        return "Text"
 
-    def add(user, name):
-        ok(
-            user.post(
-                "/v1/knowledge/kb/documents", files={"file": (f"{name}.html", name.encode())}
-            ),
-            201,
-        )
+    def add(user, name, data):
+        return user.post("/v1/knowledge/kb/documents", files={"file": (f"{name}.html", data)})
 
-    monkeypatch.setattr(Converters, "_ask", ask)
+    monkeypatch.setattr(Converters, "run", run)
     for user in (alice, bob):
         ok(user.post("/v1/knowledge", json={"name": "kb"}), 201)
-    with ThreadPoolExecutor(20) as threads:
-        adding = [threads.submit(add, alice, f"a{number}") for number in range(19)]
-        time.sleep(1)
-        adding.append(threads.submit(add, bob, "b"))
-        time.sleep(0.3)
-        flooded.set()
-    assert [it.result() for it in adding] == [None] * 20
-    assert converted.index(b"b") < 10
+    with http, ThreadPoolExecutor(10) as threads, ExitStack() as blocked:
+        blocked.callback(go_on.set)
+        adding = [threads.submit(add, alice, number, b"alice's") for number in range(9)]
+        wait_until(lambda: len(queued) >= 2 and shares["alice", None].in_flight == 9)
+        adding.append(threads.submit(add, bob, 0, b"bob's"))
+        wait_until(lambda: b"bob's" in queued)
+        assert queued == [b"alice's", b"alice's", b"bob's"]
+    assert [it.result().status_code for it in adding] == [201] * 10
 
 
 def test_the_log_is_json_with_request_ids_and_no_token(server):

@@ -51,7 +51,7 @@ class Documents:
                 if text is not None:
                     return self._store(session, shelf, document, source, text)
             # Converting is slow, so it is done without the lock, and all is then checked again.
-            text = convert(*source, address.caller.uid).encode()
+            text = convert(*source).encode()
 
     def require_addable(self, address: Address, size: int) -> None:
         address.caller.require_writer()
@@ -103,8 +103,7 @@ class Documents:
         files, text = self._copies.files(before), None
         if reconvert:
             original = files.version(before.original_hash)
-            name = f"original.{before.suffix}"
-            text = convert(name, original, before.charset, before.uid).encode()
+            text = convert(f"original.{before.suffix}", original, before.charset).encode()
         with self._changing(address, id, expected, "trashed") as (session, row, document):
             filename = row.filename if filename is None else checked_filename(filename)
             if present := self._named(session, shelf, filename):
