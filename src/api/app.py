@@ -88,8 +88,8 @@ def create_app(workstead: Workstead | None = None) -> FastAPI:
         workspace.confined_router,
         projects.router,
         workspace.router,
+        search.router,  # Before the many routes that share its prefix, which are tried in order.
         documents.router,
-        search.router,
         knowledge.router,
         events.router,
         tokens.router,

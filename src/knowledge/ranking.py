@@ -18,7 +18,8 @@ def bm25(postings: Sequence[tuple[int, int, bytes]], passages: int, length: int)
         return np.full(passages, np.nan)
     terms, firsts, packed = zip(*postings, strict=True)
     numbers, counts, lengths = np.frombuffer(b"".join(packed), "<u2").reshape(-1, 3).T
-    term, first = np.array((terms, firsts)).repeat([len(one) // 6 for one in packed], axis=1)
+    sizes = np.fromiter(map(len, packed), np.intp) // 6
+    term, first = np.array((terms, firsts)).repeat(sizes, axis=1)
     holders = np.bincount(term)
     rarity = np.log((passages + 1) / (holders + 0.5))
     saturation = counts + (lengths * (K1 * B * passages / length) + K1 * (1 - B))
