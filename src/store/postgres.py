@@ -210,10 +210,12 @@ class PostgresDatabase(Database):
 
     def _again_if_cut_off(self, work: Callable[..., T], *arguments: object) -> T:
         """A pooled connection shows that a restart has killed it only when it is used."""
+        began = monotonic()
         try:
             return work(*arguments)
         except DatabaseUnavailable as error:
-            if not _is_cut_off(error.__cause__):
+            # A host that has fallen silent is not waited for twice.
+            if not _is_cut_off(error.__cause__) or monotonic() - began > WAIT_SECONDS:
                 raise
         return work(*arguments)
 

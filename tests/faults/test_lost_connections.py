@@ -1,5 +1,6 @@
 """What one request meets when its connection to PostgreSQL is lost."""
 
+import sys
 import time
 from contextlib import ExitStack, closing
 
@@ -54,6 +55,20 @@ def test_a_restart_is_refused_at_once_and_unnoticed_afterwards(workstead, alice,
     assert time.monotonic() - began < driver.WAIT_SECONDS
     postgres.start()
     assert alice.conversations() == [conversation]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="dropping packets needs Linux")
+def test_a_silent_host_is_waited_for_once(proxy):
+    with closing(driver.PostgresDatabase(f"{proxy.url}&tcp_user_timeout=3500")) as database:
+        assert database.value("SELECT 1") == 1
+        proxy.fall_silent()
+        try:
+            # A second attempt would have had to connect, and says "cannot be reached".
+            with pytest.raises(DatabaseUnavailable, match="The database failed"):
+                database.value("SELECT 1")
+        finally:
+            proxy.speak_again()
+        assert database.value("SELECT 1") == 1
 
 
 def test_a_server_that_allows_no_more_connections_is_not_taken_for_lost(postgres, monkeypatch):
