@@ -83,10 +83,11 @@ class Resolver:
             require_done(settle(session), project_id)
             self.retake_fingerprints(session)
             project = session.rows.get(PROJECTS, project_id)
-            found = self._look(uid, project, self._fingerprint(project))
+            known = self._fingerprint(project)
+            found = self._look(uid, project, known)
             if isinstance(found, Workdir):
                 return found
-            raise self._unavailable(project, found)
+            raise self._unavailable(project, found, known)
 
     def _fingerprint(self, project: ProjectRow) -> str | None:
         if project.directory_mode != DirectoryMode.LINKED:
@@ -109,8 +110,9 @@ class Resolver:
             return "replaced"
         return Workdir(directory, place.directory_mode)
 
-    def _unavailable(self, project: ProjectRow, status: str) -> WorkdirUnavailable:
-        known = self._fingerprint(project)
+    def _unavailable(
+        self, project: ProjectRow, status: str, known: str | None
+    ) -> WorkdirUnavailable:
         with self._users.workspace(project.uid) as workspace:
             path = RelativePath.stored(project.workdir_path)
             renamed = workdirs.renamed_to(workspace, path, project.id, known)
