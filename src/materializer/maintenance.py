@@ -31,6 +31,7 @@ def frozen(home: Home) -> Iterator[None]:
 @contextmanager
 def thawed(home: Home, patience: float = THAW_WAIT_SECONDS) -> Iterator[None]:
     """For moves and purges. Take it before the user's lock, so others need not wait."""
+    # It polls, since a timed wait that gives up leaves a thread until the backup has ended.
     deadline = time.monotonic() + patience
     while True:
         try:
