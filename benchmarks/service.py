@@ -1,11 +1,12 @@
 """One client's requests: against the floor, and in a large account against a small one."""
 
 import http.client
-import re
 from hashlib import sha256
 from itertools import count
 
 from benchmarks.rig import Result, caller, medians, memory_megabytes, ratio, repeated, wire_to
+from tests.support.client import User
+from tests.support.metrics import samples
 from workstead.application.requests import LinkProject, StartConversation
 from workstead.domain.identity import Role
 
@@ -50,9 +51,8 @@ def floors(new_site):
 def _mean_commit(site, server):
     with site.open() as workstead:
         token = workstead.access.issue(Role.AUDITOR, None).secret
-    metrics = server.http.get("/metrics", headers={"Authorization": f"Bearer {token}"}).text
-    totals = dict(re.findall(r"commit_duration_seconds_(sum|count) (\S+)", metrics))
-    return float(totals["sum"]) / float(totals["count"])
+    metrics, name = samples(User(server.http, token)), "workstead_commit_duration_seconds"
+    return metrics[f"{name}_sum",] / metrics[f"{name}_count",]
 
 
 def accounts(new_site):

@@ -8,9 +8,9 @@ from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import pytest
-from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.client import User, ok, problem
+from tests.support.metrics import samples
 from tests.support.server import Server, wait_until
 from workstead.knowledge.converters import Converters
 
@@ -18,15 +18,6 @@ from workstead.knowledge.converters import Converters
 @pytest.fixture
 def database_url():
     """None of this depends on the database."""
-
-
-def samples(auditor):
-    text = auditor.get("/metrics", headers={"Connection": "close"}).text
-    return {
-        (sample.name, *sample.labels.values()): sample.value
-        for family in text_string_to_metric_families(text)
-        for sample in family.samples
-    }
 
 
 def test_slow_uploads_fill_only_their_own_users_seats(home):

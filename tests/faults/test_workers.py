@@ -5,9 +5,6 @@ import signal
 from contextlib import suppress
 from pathlib import Path
 
-import pytest
-
-from tests.support.postgres import ThrowawayPostgres, find_binaries
 from tests.support.server import Server, wait_until
 
 
@@ -20,12 +17,8 @@ def workers(server):
     return found
 
 
-@pytest.mark.skipif(not find_binaries(), reason="Install PostgreSQL's server binaries.")
-def test_a_worker_that_dies_in_an_outage_does_not_end_the_server(home):
-    with (
-        ThrowawayPostgres(durable=False) as postgres,
-        Server(home, postgres.url, workers=2) as server,
-    ):
+def test_a_worker_that_dies_in_an_outage_does_not_end_the_server(home, postgres):
+    with Server(home, postgres.url, workers=2) as server:
         first, second = workers(server)
         postgres.stop()
         os.kill(first, signal.SIGKILL)
