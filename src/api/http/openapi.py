@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from .problems import HEADERS, Problem
+from .event_schemas import SCHEMAS, add_event_schemas
+from .problems import HEADERS, MEDIA_TYPE, Problem, of_no_route
 
 
 def header(description: str, **more: Any) -> dict[str, Any]:
@@ -32,7 +33,8 @@ _CONDITIONS = {
 
 def complete(spec: dict[str, Any]) -> dict[str, Any]:
     components = spec["components"]
-    components["schemas"]["Problem"] = Problem.model_json_schema(mode="serialization")
+    _add_errors(spec)
+    add_event_schemas(components["schemas"])
     components["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
     for path, operations in spec["paths"].items():
         for operation in operations.values():
@@ -49,6 +51,30 @@ def complete(spec: dict[str, Any]) -> dict[str, Any]:
             for field in schema["properties"].values():
                 field.pop("default", None)
     return spec
+
+
+def _add_errors(spec: dict[str, Any]) -> None:
+    """`Problem.code` stays a plain string, so that a client can read a newer server's errors."""
+    examples = of_no_route() + [
+        example["value"]
+        for operations in spec["paths"].values()
+        for operation in operations.values()
+        for response in operation["responses"].values()
+        for example in response.get("content", {}).get(MEDIA_TYPE, {}).get("examples", {}).values()
+    ]
+    spec["x-error-codes"] = {
+        it["code"]: {"status": it["status"], "description": it["detail"]}
+        for it in sorted(examples, key=lambda it: (it["status"], it["code"]))
+    }
+    problem = Problem.model_json_schema(ref_template=SCHEMAS + "{model}", mode="serialization")
+    del problem["$defs"]  # Undo's answers have brought these into the spec.
+    spec["components"]["schemas"]["Problem"] = problem
+    spec["components"]["schemas"]["ErrorCode"] = {
+        "title": "ErrorCode",
+        "description": "A problem's `code`. The spec's `x-error-codes` gives each one's status.",
+        "type": "string",
+        "enum": list(spec["x-error-codes"]),
+    }
 
 
 def _declare_headers(operation: dict[str, Any]) -> None:

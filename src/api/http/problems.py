@@ -12,6 +12,8 @@ from starlette.requests import ClientDisconnect
 
 from ...domain import errors
 from ...domain.errors import WorksteadError
+from ...domain.undo import Conflict
+from ..schemas.base import absent_if_none
 from .conditional import NotModified
 
 MEDIA_TYPE = "application/problem+json"
@@ -42,6 +44,7 @@ HEADERS = {
     429: {"Retry-After": "1"},
     503: {"Retry-After": "1"},
 }
+_FAULT = "Workstead met a fault of its own. The server's log has the cause."
 _WHY_NO_SUCH_FIELD = {
     "workdir_path": "a conversation's directory comes from its project, and cannot be set",
     "project_id": "a conversation's project never changes",
@@ -49,15 +52,29 @@ _WHY_NO_SUCH_FIELD = {
 
 
 class Problem(BaseModel):
-    """Some problems carry more members, such as `suggested_path` or `conversation_id`."""
+    """An error. Each optional member names the codes that it comes with."""
 
     model_config = ConfigDict(extra="allow")
 
-    type: str = "about:blank"
+    type: str
     title: str
     status: int
-    code: str = Field(description="Stable. Branch on this.")
+    code: str = Field(description="Stable. Branch on this. `ErrorCode` lists the codes.")
     detail: str = Field(description="What is wrong, and what to do about it.")
+    project_id: str | None = absent_if_none(
+        "`workdir_unavailable`, `workdir_in_use`, `external_id_exists`: the project concerned."
+    )
+    workdir_path: str | None = absent_if_none(
+        "`workdir_unavailable`, `workdir_in_use`: that project's directory."
+    )
+    workdir_status: str | None = absent_if_none("`workdir_unavailable`: what became of it.")
+    suggested_path: str | None = absent_if_none("`workdir_unavailable`: where it was renamed to.")
+    conversation_id: str | None = absent_if_none("`external_id_exists`: the one that has it.")
+    document_id: str | None = absent_if_none("`document_exists`, `document_locked`: which one.")
+    run_id: str | None = absent_if_none("`run_in_progress`: the run that must end first.")
+    conflicts: list[Conflict] | None = absent_if_none("`undo_conflict`: each path, and why.")
+    version: int | None = absent_if_none("`stale_version`: the present one, if it has versions.")
+    size: int | None = absent_if_none("`range_not_satisfiable`: the file's, in bytes.")
 
 
 def status_of(kind: type[WorksteadError]) -> int:
@@ -67,6 +84,7 @@ def status_of(kind: type[WorksteadError]) -> int:
 def documented(*kinds: type[WorksteadError]) -> Responses:
     """OpenAPI responses for these errors, and for those that any route under /v1 can give."""
     anywhere = (
+        errors.Malformed,
         errors.UserRequired,
         errors.Unauthenticated,
         errors.Forbidden,
@@ -93,6 +111,15 @@ def described(*kinds: type[WorksteadError]) -> dict[str, Any]:
         "description": "\n\n".join(f"`{kind.code}`: {kind.__doc__}" for kind in kinds),
         "content": {MEDIA_TYPE: {"schema": schema, "examples": examples}},
     }
+
+
+def of_no_route() -> list[dict[str, Any]]:
+    """Examples of the errors that no route declares."""
+    return [
+        _problem(404, errors.NotFound.code, str(errors.NotFound.__doc__)).model_dump(),
+        _problem(405, "method_not_allowed", "The address does not take this method.").model_dump(),
+        _problem(500, "internal_error", _FAULT).model_dump(),
+    ]
 
 
 def install(app: FastAPI) -> None:
@@ -124,8 +151,7 @@ async def _handle(request: Request, error: Exception) -> Response:
             return Response(status_code=304, headers=error.headers)
         case ClientDisconnect():
             return refusal(errors.Malformed("The connection closed before the body ended."))
-    detail = "Workstead met a fault of its own. The server's log has the cause."
-    return _response(_problem(500, "internal_error", detail), {})
+    return _response(_problem(500, "internal_error", _FAULT), {})
 
 
 def refusal(error: WorksteadError) -> Response:
@@ -146,8 +172,8 @@ def _sentence(fault: dict[str, Any]) -> str:
 def _problem(status: int, code: str, detail: str, **facts: Any) -> Problem:
     # The detail may quote a lone surrogate, which JSON in UTF-8 cannot carry.
     detail = detail.encode(errors="backslashreplace").decode()
-    title = HTTPStatus(status).phrase
-    return Problem(title=title, status=status, code=code, detail=detail, **facts)
+    facts |= {"status": status, "code": code, "detail": detail}
+    return Problem(type="about:blank", title=HTTPStatus(status).phrase, **facts)
 
 
 def _response(problem: Problem, headers: dict[str, str]) -> Response:

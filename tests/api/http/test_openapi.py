@@ -1,12 +1,17 @@
 """The spec is good enough to generate a client from."""
 
+import json
 import re
 
 import pytest
 from openapi_schema_validator import OAS31Validator
 from openapi_spec_validator import validate
 
+from tests.formats import stored
 from workstead.api.app import create_app
+from workstead.application.feed import cloud_event
+from workstead.domain.events import EVENT_TYPES
+from workstead.store.records import Record
 
 PROBLEM = {"$ref": "#/components/schemas/Problem"}
 
@@ -69,7 +74,8 @@ def test_every_body_has_an_example_that_fits_its_schema(spec):
     schemas = spec["components"]["schemas"]
     shown_elsewhere = {"Health", "Problem", "WorkdirChoice"}
     for name, schema in schemas.items():
-        if "properties" in schema and not name.endswith("Page") and name not in shown_elsewhere:
+        is_part = re.fullmatch(r"\w+(Page|Data)|Event\w+", name)
+        if "properties" in schema and not is_part and name not in shown_elsewhere:
             assert schema.get("examples"), name
             for example in schema["examples"]:
                 assert faults(spec, name, example) == [], name
@@ -86,3 +92,28 @@ def test_an_optional_body_is_absent_rather_than_null(operations, route):
     body = operations[route]["requestBody"]
     assert not body.get("required")
     assert list(body["content"]["application/json"]["schema"]) == ["$ref"]
+
+
+def test_every_event_type_is_a_choice_of_cloud_event(spec):
+    event = spec["components"]["schemas"]["CloudEvent"]
+    choices = event["discriminator"]["mapping"]
+    assert set(choices) == {f"workstead.{name}" for name in EVENT_TYPES}
+    assert [it["$ref"] for it in event["oneOf"]] == list(choices.values())
+
+
+@pytest.mark.parametrize("release", stored.RELEASES, ids=lambda folder: folder.name)
+def test_every_event_that_a_release_stored_fits_the_schema_of_its_type(spec, release):
+    rows = stored.rows(release, f"SELECT {', '.join(Record._fields)} FROM events")
+    assert rows
+    for record in map(Record._make, rows):
+        event = json.loads(cloud_event("/workstead/1", record))
+        assert faults(spec, f"{record.type}Event", event) == [], record.type
+        declared = spec["components"]["schemas"][f"{record.type}Data"]["properties"]
+        assert event["data"].keys() <= declared.keys(), record.type
+
+
+@pytest.mark.parametrize("data", [{}, {"name": 1}, {"title": "Reports"}])
+def test_an_event_with_the_wrong_data_does_not_fit(spec, data):
+    [example] = spec["components"]["schemas"]["CloudEvent"]["examples"]
+    assert faults(spec, "CloudEvent", example) == []
+    assert faults(spec, "CloudEvent", example | {"data": data})
