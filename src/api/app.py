@@ -20,6 +20,7 @@ from .http.context import RequestContextMiddleware
 from .http.metrics import Metrics
 from .mcp.over_http import Endpoint
 from .routes import (
+    audit,
     console,
     conversations,
     documents,
@@ -105,6 +106,7 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
         documents.router,
         knowledge.router,
         events.router,
+        audit.router,
         tokens.router,
         health.router,
         health.metrics_router,

@@ -11,11 +11,13 @@ from ..domain.policy import Action, authorize
 from ..domain.text import compact_json
 from ..store import log
 from ..store.database import Reader
-from ..store.log import Order, Wanted
+from ..store.log_filters import Order, Wanted
 from ..store.records import Record, UnreadableEvent
+from .past import Period
 
 TYPE_PREFIX = "workstead."
 BATCH = 200
+ALWAYS = Period()
 
 
 class Feed:
@@ -32,29 +34,41 @@ class Feed:
                 "installation, or from before a restore. Read the feed again from 0."
             )
 
-    def page(self, wanted: Wanted, after: int, window: Window, order: Order) -> Page[Record]:
+    def require_valid(self, after: int, period: Period) -> None:
+        """Refuses what a later read would, for a stream that has yet to send its status."""
         self.require_in_log(after)
-        through = None
+        period.positions(self._database, after, after)
+
+    def page(
+        self, wanted: Wanted, after: int, window: Window, order: Order, period: Period = ALWAYS
+    ) -> Page[Record]:
+        self.require_in_log(after)
+        through = log.head(self._database)
         if key := window.after(int):
             [last] = key
             self.require_in_log(last)
-            after, through = (last, None) if order == "asc" else (after, last - 1)
+            after, through = (last, through) if order == "asc" else (after, last - 1)
+        after, through = period.positions(self._database, after, through)
         found = log.matching(self._database, wanted, after, through, window.limit + 1, order)
         return window.page(found, lambda record: [record.position])
 
-    def next_batch(self, wanted: Wanted, after: int) -> tuple[list[Record], int]:
+    def next_batch(
+        self, wanted: Wanted, after: int, period: Period = ALWAYS
+    ) -> tuple[list[Record], int]:
         """Some records, and the position that the next batch starts after."""
         # Positions commit in order, so nothing can still appear before the head.
         if (head := log.head(self._database)) <= after:
             return [], after
-        records = log.matching(self._database, wanted, after, head, BATCH)
+        # Each time anew, since a time that is yet to come has no position.
+        after, through = period.positions(self._database, after, head)
+        records = log.matching(self._database, wanted, after, through, BATCH)
         return records, records[-1].position if len(records) == BATCH else head
 
 
-def visible_to(caller: Caller, type: str | None, subject: str | None) -> Wanted:
+def visible_to(caller: Caller, asked: Wanted) -> Wanted:
     """A caller who names no user asks for the events of all users."""
     authorize(caller, Action.READ, resources.Events(caller.acting_for))
-    wanted = Wanted(caller.acting_for, subject, [] if type is None else [stored_type(type)])
+    wanted = asked._replace(uid=caller.acting_for, types=list(map(stored_type, asked.types)))
     if run := caller.run:
         runs, conversations = sorted(run.run_ids), sorted(run.conversation_ids)
         # Not its own start, which names the files that were changed or deleted before it.

@@ -2,7 +2,8 @@
 
 import re
 from contextlib import AbstractContextManager, closing, nullcontext
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from ..domain import resources
 from ..domain.errors import Forbidden, InvalidRequest
@@ -39,6 +40,27 @@ def position_of(reader: Reader, moment: Moment) -> int:
     if moment > (head := log.head(reader)):
         raise InvalidRequest(f"Position {moment} is past the log's end. Give at most {head}.")
     return moment
+
+
+class Period(NamedTuple):
+    """Both moments are included. None leaves that end open."""
+
+    since: Moment | None = None
+    until: Moment | None = None
+
+    def positions(self, reader: Reader, after: int, through: int) -> tuple[int, int]:
+        """The part of the positions `after` one and `through` another that lies in the period."""
+        if self.since is not None:
+            after = max(after, _just_before(reader, self.since))
+        if self.until is not None:
+            through = min(through, position_of(reader, self.until))
+        return after, through
+
+
+def _just_before(reader: Reader, since: Moment) -> int:
+    if isinstance(since, datetime):
+        return position_of(reader, since - timedelta.resolution) if since.year > 1 else 0
+    return position_of(reader, max(since - 1, 0))
 
 
 def views(database: Reader, caller: Caller, as_of: Moment | None) -> AbstractContextManager[Reader]:

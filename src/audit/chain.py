@@ -13,10 +13,12 @@ from .checkpoint import Checkpoint
 # Not 0, so that a row which was slipped in ahead of the first is read too.
 _BEFORE_ALL = -(2**63)
 
+FaultKind = Literal["changed", "removed", "inserted", "reordered", "rewritten"]
+
 
 class Fault(NamedTuple):
     position: int
-    kind: Literal["changed", "removed", "inserted", "reordered", "rewritten"]
+    kind: FaultKind
     uid: str | None
     detail: str
 

@@ -51,8 +51,8 @@ KINDS = [
     Kind(
         "projects",
         PROJECTS,
-        fields="id uid name instructions selection_status directory_mode workdir_path status "
-        "conversation_count created_at updated_at version",
+        fields="id uid external_id name instructions metadata selection_status directory_mode "
+        "workdir_path status conversation_count created_at updated_at version",
         summary="id uid status directory_mode workdir_path name",
     ),
     Kind(

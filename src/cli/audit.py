@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext, suppress
-from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from time import sleep
@@ -13,9 +12,8 @@ import click
 from pydantic import ValidationError
 
 from ..application import feed
-from ..application.past import Moment, moment, position_of
-from ..application.workstead import Workstead
-from ..audit import attribution, chain, changes, checkpoint, state
+from ..application.past import Moment, Period, moment, position_of
+from ..audit import attribution, changes, checkpoint, state, verification
 from ..audit.checkpoint import Checkpoint
 from ..domain.errors import InvalidRequest
 from ..domain.paths import RelativePath
@@ -78,6 +76,11 @@ def audit() -> None:
 @run_option
 @path_option
 @click.option("--type", "types", type=_event_type, metavar="TYPE", multiple=True, help="Repeats.")
+@click.option("--actor", type=uid, metavar="NAME", help="Only what this actor caused.")
+@click.option("--credential", type=uid, metavar="ID", help="Only what this token caused.")
+@click.option(
+    "--conversation", type=identifier, metavar="ID", help="Only what its runs' tokens caused."
+)
 @click.option("--since", type=moment, help="From this moment on.")
 @click.option("--until", type=moment, help="Up to and including this moment.")
 @click.option("--follow", is_flag=True, help="Keep printing new events.")
@@ -89,6 +92,9 @@ def print_log(
     run: str | None,
     path: str | None,
     types: tuple[str, ...],
+    actor: str | None,
+    credential: str | None,
+    conversation: str | None,
     since: Moment | None,
     until: Moment | None,
     follow: bool,
@@ -100,14 +106,21 @@ def print_log(
         raise click.UsageError("--follow has no end. Leave out either it or --until.")
     workstead = open_workstead()
     database, show = workstead.database, FORMATS["jsonl" if as_json else style]
-    after = 0 if since is None else _just_before(database, since)
+    period = Period(since, until)
+    after, through = period.positions(database, 0, log.head(database))
 
     def wanted() -> log.Wanted:
-        return attribution.events_of(database, user, run)._replace(subject=subject, types=types)
+        return attribution.events_of(database, user, run)._replace(
+            subject=subject,
+            types=types,
+            actor=actor,
+            credential=credential,
+            conversation=conversation,
+        )
 
-    records: Iterable[Record] = log.every(database, wanted(), after, _position(database, until))
+    records: Iterable[Record] = log.every(database, wanted(), after, through)
     if follow:
-        records = _followed(workstead.feed, wanted, after)
+        records = _followed(workstead.feed, wanted, period)
     if path is not None:
         changes_in = partial(attribution.file_changes, database, workstead.home, path=path)
         records = filter(changes_in, records)
@@ -190,40 +203,21 @@ def diff(
 def verify(against: BinaryIO | None, as_json: bool) -> None:
     """Check every hash chain, document version and file history. Exit with 1 if one is broken."""
     kept, workstead = _read_checkpoint(against) if against else None, open_workstead()
-    with (
-        workstead.database.snapshot() as reader,
-        progress("Verifying", log.head(reader)) as advance,
-    ):
-        verdict = chain.verify(reader, kept, advance)
-    files, damaged = _check_versions(workstead)
+    found = verification.verify(workstead, kept, inventory.check_content, progress)
     if as_json:
-        faults = [fault._asdict() for fault in verdict.faults]
-        found = {"faults": faults, "files": files, "damaged": damaged}
-        print_json({"intact": not (faults or damaged), **verdict._asdict(), **found})
+        print_json(found._asdict() | {"faults": [fault._asdict() for fault in found.faults]})
     else:
-        print_lines(f"{fault} User: {fault.uid or 'unknown'}" for fault in verdict.faults)
+        print_lines(f"{fault} User: {fault.uid or 'unknown'}" for fault in found.faults)
         click.echo(
-            f"The log is {'NOT intact' if verdict.faults else 'intact'}. Events: {verdict.events}. "
-            f"Chains: {verdict.chains}. Erased chains: {verdict.erased}."
+            f"The log is {'NOT intact' if found.faults else 'intact'}. Events: {found.events}. "
+            f"Chains: {found.chains}. Erased chains: {found.erased}."
         )
-        print_lines(damaged)
-        if files or damaged:
-            condition = "NOT intact" if damaged else "intact"
-            click.echo(f"The stored content is {condition}. Files: {files}.")
-    if verdict.faults or damaged:
+        print_lines(found.damaged)
+        if found.files or found.damaged:
+            condition = "NOT intact" if found.damaged else "intact"
+            click.echo(f"The stored content is {condition}. Files: {found.files}.")
+    if not found.intact:
         raise click.exceptions.Exit(1)
-
-
-def _check_versions(workstead: Workstead) -> tuple[int, list[str]]:
-    uids, files, damaged = log.users(workstead.database), 0, []
-    with progress("Reading content", len(uids)) as advance:
-        for owner in uids:
-            for check in (inventory.check_versions, inventory.check_history):
-                checked, faults = check(workstead, owner)
-                files += checked
-                damaged += faults
-            advance(1)
-    return files, damaged
 
 
 @audit.command("checkpoint")
@@ -257,15 +251,12 @@ def _position(reader: Reader, given: Moment | None) -> int:
     return log.head(reader) if given is None else position_of(reader, given)
 
 
-def _just_before(reader: Reader, since: Moment) -> int:
-    if isinstance(since, datetime):
-        return position_of(reader, since - timedelta.resolution) if since.year > 1 else 0
-    return position_of(reader, max(since - 1, 0))
-
-
-def _followed(events: feed.Feed, wanted: Callable[[], log.Wanted], after: int) -> Iterator[Record]:
+def _followed(
+    events: feed.Feed, wanted: Callable[[], log.Wanted], period: Period
+) -> Iterator[Record]:
+    after = 0
     while True:
-        records, end = events.next_batch(asked := wanted(), after)
+        records, end = events.next_batch(asked := wanted(), after, period)
         if asked != wanted():
             continue  # The run started a subagent, whose events the read left out.
         after = end

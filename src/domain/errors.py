@@ -140,6 +140,10 @@ class Deleted(Conflict):
     """The project or conversation is deleted."""
 
 
+class ProjectAlreadySelectable(Conflict):
+    """Only an implicit project can be promoted."""
+
+
 class ProjectNotSelectable(Conflict):
     """An implicit project cannot be renamed, deleted or restored."""
 
@@ -149,7 +153,7 @@ class ProjectMismatch(Conflict):
 
 
 class ExternalIdExists(Conflict):
-    """Another conversation, given as conversation_id, has this external_id."""
+    """Another conversation or project, given as conversation_id or project_id, has this one."""
 
 
 class WorkdirUnavailable(Conflict):

@@ -10,6 +10,7 @@ from .resources import (
     Documents,
     Events,
     KnowledgeBase,
+    Log,
     Metrics,
     Project,
     Resource,
@@ -41,6 +42,7 @@ class Action(StrEnum):
     SEE_HOST_PATH = "see paths on the host"
     ISSUE = "issue tokens"
     REVOKE = "revoke tokens"
+    VERIFY = "verify the log, or take a checkpoint of it"
     MONITOR = "read metrics"
 
 
@@ -88,6 +90,7 @@ POLICY: dict[tuple[type[Resource], Action], tuple[Role, ...]] = {
     (Token,         Action.REVOKE):        (SERVICE,),
     (Events,        Action.READ):          (USER, AGENT, SERVICE, RUN, AUDITOR),  # And `as_of`.
     (Events,        Action.RECORD):        (USER, AGENT, SERVICE, RUN),  # Every unit of work asks.
+    (Log,           Action.VERIFY):        (AUDITOR,),
     (Metrics,       Action.MONITOR):       (AUDITOR,),
 }
 # fmt: on

@@ -1,13 +1,14 @@
 """A project: an identity, with exactly one directory that its conversations work in."""
 
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field
 
-from .errors import Deleted, InvalidPath, ProjectNotSelectable
+from .errors import Deleted, InvalidPath, ProjectAlreadySelectable, ProjectNotSelectable
 from .events import Aggregate, Creation, Event
 from .paths import RelativePath, is_managed_path
+from .text import compact_json
 
 
 class SelectionStatus(StrEnum):
@@ -21,6 +22,7 @@ class DirectoryMode(StrEnum):
 
 
 class ProjectCreated(Creation):
+    class_version: ClassVar[int] = 2
     originator_topic: str = Field(f"{__name__}:Project", exclude=True)
 
     name: str | None
@@ -28,6 +30,24 @@ class ProjectCreated(Creation):
     directory_mode: DirectoryMode
     workdir_path: str
     request_digest: str | None = None
+    external_id: str | None = None
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+    @staticmethod
+    def upcast_v1_v2(fields: dict[str, Any]) -> None:
+        fields.update(external_id=None, metadata={})
+
+
+class ProjectPromoted(Event):
+    """An implicit project became selectable, and stayed where it was."""
+
+    name: str
+    external_id: str | None
+    workdir_path: str
+
+    def apply(self, aggregate: "Project") -> None:
+        aggregate.selection_status = SelectionStatus.SELECTABLE
+        aggregate.name, aggregate.external_id = self.name, self.external_id
 
 
 class ProjectRenamed(Event):
@@ -42,6 +62,13 @@ class ProjectInstructionsChanged(Event):
 
     def apply(self, aggregate: "Project") -> None:
         aggregate.instructions = self.instructions
+
+
+class ProjectMetadataChanged(Event):
+    metadata: dict[str, Any]
+
+    def apply(self, aggregate: "Project") -> None:
+        aggregate.metadata = self.metadata
 
 
 class ProjectRelinked(Event):
@@ -70,10 +97,14 @@ class ProjectRestored(Event):
 
 
 class Project(Aggregate):
+    class_version: ClassVar[int] = 2
+
     name: str | None
     selection_status: SelectionStatus
     directory_mode: DirectoryMode
     workdir_path: str
+    external_id: str | None
+    metadata: dict[str, Any]
     instructions: str = ""
     deleted: bool = False
 
@@ -91,7 +122,10 @@ class Project(Aggregate):
         )
 
     @classmethod
-    def link(cls, id: str, name: str, path: RelativePath, request_digest: str | None) -> Self:
+    def link(
+        cls, id: str, name: str, path: RelativePath, request_digest: str | None, **details: Any
+    ) -> Self:
+        """`details` are the `external_id` and the `metadata`."""
         return cls._create(
             ProjectCreated,
             id=id,
@@ -100,7 +134,21 @@ class Project(Aggregate):
             directory_mode=DirectoryMode.LINKED,
             workdir_path=str(path),
             request_digest=request_digest,
+            **details,
         )
+
+    def promote(self, name: str, external_id: str | None) -> None:
+        """A repeat changes nothing."""
+        self.require_active()
+        if self.selection_status is SelectionStatus.IMPLICIT:
+            self.trigger_event(
+                ProjectPromoted, name=name, external_id=external_id, workdir_path=self.workdir_path
+            )
+        elif name != self.name or external_id not in (None, self.external_id):
+            raise ProjectAlreadySelectable(
+                f"Project {self.id} is selectable already, as '{self.name}'. PATCH can rename it, "
+                "but its external_id stays as it is."
+            )
 
     def rename(self, name: str) -> None:
         self.require_editable()
@@ -111,6 +159,12 @@ class Project(Aggregate):
         self.require_editable()
         if instructions != self.instructions:
             self.trigger_event(ProjectInstructionsChanged, instructions=instructions)
+
+    def replace_metadata(self, metadata: dict[str, Any]) -> None:
+        self.require_editable()
+        # As text, because Python holds 1, 1.0 and True to be equal.
+        if compact_json(metadata) != compact_json(self.metadata):
+            self.trigger_event(ProjectMetadataChanged, metadata=metadata)
 
     def relink(self, path: RelativePath) -> None:
         """The path may be the same, when the directory at it was replaced."""
@@ -149,7 +203,7 @@ class Project(Aggregate):
         if self.selection_status is SelectionStatus.IMPLICIT:
             raise ProjectNotSelectable(
                 f"Project {self.id} is implicit. Change or delete its conversation instead, "
-                "or link its directory as a project of its own."
+                "or promote it first."
             )
 
     def _point_at(self, path: RelativePath, mode: DirectoryMode, cause: str) -> None:

@@ -65,5 +65,11 @@ class Events(NamedTuple):
     owner: str | None
 
 
+class Log(NamedTuple):
+    """All users' chains together."""
+
+    owner: None = None
+
+
 class Metrics(NamedTuple):
     owner: None = None

@@ -124,6 +124,13 @@ def lost_workdirs(workstead: Workstead, uid: str) -> list[str]:
     return [path for path in paths if not os.path.lexists(workspace / path)]
 
 
+def check_content(workstead: Workstead, uid: str) -> tuple[int, list[str]]:
+    """Reads documents' versions and file history. Returns the number of files, and the faults."""
+    texts, text_faults = check_versions(workstead, uid)
+    blobs, blob_faults = check_history(workstead, uid)
+    return texts + blobs, text_faults + blob_faults
+
+
 def check_versions(workstead: Workstead, uid: str) -> tuple[int, list[str]]:
     """Reads each text and original that the log names. Returns their number, and the faults."""
     database, places = workstead.database, workstead.home.of(uid)

@@ -9,11 +9,14 @@ from ..domain.project import (
     ProjectDeleted,
     ProjectDirectoryReclaimed,
     ProjectInstructionsChanged,
+    ProjectMetadataChanged,
+    ProjectPromoted,
     ProjectRelinked,
     ProjectRenamed,
     ProjectRestored,
+    SelectionStatus,
 )
-from ..domain.text import folded
+from ..domain.text import compact_json, folded
 from ..store.database import Reader
 from ..store.ddl import Index
 from ..store.records import Record
@@ -34,6 +37,8 @@ class ProjectRow(AggregateRow):
     path_key: str
     request_digest: str | None
     position: int
+    external_id: str | None
+    metadata: str
     instructions: str = ""
     reclaimed: int = 0
     """Whether clean-up has taken the managed directory. It stays set after a relink."""
@@ -44,12 +49,21 @@ class ProjectRow(AggregateRow):
 PROJECTS = View(
     "projects",
     ProjectRow,
-    version=1,
+    version=2,
     indexes=[
         Index("uid", "status", "position", where="selection_status = 'selectable'"),
         Index("uid", "path_key"),
+        Index("uid", "external_id", where="external_id IS NOT NULL", unique=True),
     ],
 )
+
+
+@dataclass(frozen=True)
+class Filter:
+    status: str | None = None
+    """By default `active`, or any when an `external_id` is given."""
+    q: str | None = None
+    external_id: str | None = None
 
 
 def _path_key(path: str) -> str:
@@ -68,8 +82,25 @@ def _created(rows: Rows, event: ProjectCreated, record: Record) -> None:
         path_key=_path_key(event.workdir_path),
         request_digest=event.request_digest,
         position=record.position,
+        external_id=event.external_id,
+        metadata=compact_json(event.metadata) if event.metadata else "{}",
     )
     rows.add(PROJECTS, project)
+
+
+@PROJECTS.on(ProjectPromoted)
+def _promoted(rows: Rows, event: ProjectPromoted, record: Record) -> None:
+    project = rows.changed(PROJECTS, record)
+    project.selection_status, project.external_id = (
+        SelectionStatus.SELECTABLE.value,
+        event.external_id,
+    )
+    project.name, project.folded_name = event.name, folded(event.name)
+
+
+@PROJECTS.on(ProjectMetadataChanged)
+def _described(rows: Rows, event: ProjectMetadataChanged, record: Record) -> None:
+    rows.changed(PROJECTS, record).metadata = compact_json(event.metadata)
 
 
 @PROJECTS.on(ProjectRenamed)
@@ -102,15 +133,19 @@ def _hidden_or_shown(rows: Rows, event: ProjectDeleted | ProjectRestored, record
     )
 
 
-def selectable(
-    reader: Reader, uid: str, status: str, q: str | None, window: Window
-) -> Page[ProjectRow]:
-    return (
-        Listing(PROJECTS.column_list, "view_projects project")
-        .where("uid = ? AND status = ? AND selection_status = 'selectable'", uid, status)
-        .containing("folded_name", q)
-        .page(reader, window, {"project.position": int}, ProjectRow)
-    )
+def selectable(reader: Reader, uid: str, wanted: Filter, window: Window) -> Page[ProjectRow]:
+    listing = Listing(PROJECTS.column_list, "view_projects project").where("uid = ?", uid)
+    if wanted.external_id is None:
+        listing.where("status = ? AND selection_status = 'selectable'", wanted.status or "active")
+    else:
+        listing.where("external_id = ?", wanted.external_id)  # No implicit project has one.
+        listing.among("status", [wanted.status] if wanted.status else None)
+    listing.containing("folded_name", wanted.q)
+    return listing.page(reader, window, {"project.position": int}, ProjectRow)
+
+
+def with_external_id(reader: Reader, uid: str, external_id: str) -> ProjectRow | None:
+    return PROJECTS.first(reader, "uid = ? AND external_id = ?", uid, external_id)
 
 
 def active(reader: Reader, uid: str) -> list[ProjectRow]:

@@ -8,6 +8,7 @@ from ..domain.paths import PROJECTS, RelativePath
 from ..domain.project import (
     ProjectCreated,
     ProjectDeleted,
+    ProjectPromoted,
     ProjectRelinked,
     ProjectRestored,
     SelectionStatus,
@@ -39,9 +40,9 @@ def _under_projects(path: str) -> int:
     return int(RelativePath.stored(path).is_at_or_under((PROJECTS,)))
 
 
-@VISIBILITY.on(ProjectCreated)
-def _created(rows: Rows, event: ProjectCreated, record: Record) -> None:
-    if event.selection_status is SelectionStatus.SELECTABLE:
+@VISIBILITY.on(ProjectCreated, ProjectPromoted)
+def _made_selectable(rows: Rows, event: ProjectCreated | ProjectPromoted, record: Record) -> None:
+    if isinstance(event, ProjectPromoted) or event.selection_status is SelectionStatus.SELECTABLE:
         path = event.workdir_path
         row = VisibilityRow(record.uid, record.subject, path, _under_projects(path), active=1)
         rows.add(VISIBILITY, row)

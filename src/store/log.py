@@ -4,21 +4,20 @@ import secrets
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ..domain.events import Event
 from ..domain.identity import Caller
-from .database import Reader, Transaction, Write, insert_sql, placeholders, update_sql
+from .database import Reader, Transaction, Write, insert_sql, update_sql
+from .log_filters import Wanted as Wanted
+from .log_filters import matching as matching
 from .records import Record, payload
 
 BATCH = 2000
 CLOCK_JITTER = timedelta(hours=1)
 BEFORE_WORKSTEAD = "2026"  # An earlier time comes from a clock that was never set.
 
-Order = Literal["asc", "desc"]
-
 _SELECT = f"SELECT {', '.join(Record._fields)} FROM events"
-_RUN_IN_CREDENTIAL = "substr(credential, 1, 40)"  # `run:` and a UUID. See `RunCredential`.
 _INSERT = insert_sql("events", Record._fields)
 _EXTEND_CHAIN = update_sql("chains", ("position", "hash"), "uid = ?")
 _ADVANCE = update_sql(
@@ -40,18 +39,6 @@ class Chain(NamedTuple):
     """None once the user is erased."""
     position: int
     hash: str
-
-
-class Wanted(NamedTuple):
-    uid: str | None = None
-    subject: str | None = None
-    types: Sequence[str] = ()
-    runs: Sequence[str] = ()
-    """Only the events of these runs: those about them, and those that their tokens caused."""
-    with_runs: Sequence[str] = ()
-    """Other subjects whose events count as the runs'."""
-    since: int = 0
-    """The first position."""
 
 
 def open_chain(uid: str) -> Write:
@@ -223,33 +210,6 @@ def every(reader: Reader, wanted: Wanted, after: int, through: int | None) -> It
         if len(records) < BATCH:
             return
         after = records[-1].position
-
-
-def matching(
-    reader: Reader,
-    wanted: Wanted,
-    after: int,
-    through: int | None,
-    limit: int,
-    order: Order = "asc",
-) -> list[Record]:
-    # With `+ 0`, SQLite takes the subject's index, and does not walk back through all the user's.
-    key = "position + 0" if order == "desc" and wanted.subject else "position"
-    optional = {f"{key} <= ?": through, "uid = ?": wanted.uid, "subject = ?": wanted.subject}
-    given = {condition: value for condition, value in optional.items() if value is not None}
-    conditions = [f"{key} > ?", *given]
-    if wanted.types:
-        conditions.append(f"type IN ({placeholders(len(wanted.types))})")
-    params = [max(after, wanted.since - 1), *given.values(), *wanted.types]
-    if wanted.runs:
-        subjects = [*wanted.runs, *wanted.with_runs]
-        conditions.append(
-            f"(subject IN ({placeholders(len(subjects))})"
-            f" OR {_RUN_IN_CREDENTIAL} IN ({placeholders(len(wanted.runs))}))"
-        )
-        params += [*subjects, *(f"run:{id}" for id in wanted.runs)]
-    sql = f"{_SELECT} WHERE {' AND '.join(conditions)} ORDER BY {key} {order} LIMIT {limit}"
-    return list(map(Record._make, reader.query(sql, params)))
 
 
 def by_user(reader: Reader, through: int) -> Iterator[Record]:

@@ -146,6 +146,17 @@ MIGRATIONS: list[list[Table | str]] = [
             ["PRIMARY KEY (uid)"],
         ),
     ],
+    [
+        # For the feed's filters. `log_filters.py` says why they end in `position + 0`.
+        "CREATE INDEX events_by_type ON events (type, (position + 0))",
+        "CREATE INDEX events_by_actor ON events (actor, (position + 0))",
+        "CREATE INDEX events_by_credential ON events (credential, (position + 0))"
+        " WHERE credential IS NOT NULL",
+        "CREATE INDEX events_by_run ON events (substr(credential, 5, 36), (position + 0))"
+        " WHERE substr(credential, 1, 4) = 'run:'",
+        "CREATE INDEX events_by_conversation ON events (substr(credential, 42), (position + 0))"
+        " WHERE substr(credential, 1, 4) = 'run:'",
+    ],
 ]
 _APPLIED = Table("migrations", {"version": int}, ["PRIMARY KEY (version)"])
 

@@ -58,6 +58,7 @@ class Story:
         self.runs()
         self.checkout()
         self.file_history()
+        self.promotion()
         self.other_users()
         self.workstead.directories.step()
 
@@ -82,6 +83,12 @@ class Story:
             "/v1/workspace/file?path=projects/合同/a.txt",
         )
         return project
+
+    def promotion(self):
+        url = f"/v1/projects/{self.alice.start_conversation().project_id}"
+        body = {"name": "Launch", "external_id": "team-1", "metadata": {"tier": 2}}
+        ok(self.alice.post(f"{url}/promote", json=body))
+        self.ask(url, "/v1/projects?external_id=team-1")
 
     def file_history(self):
         alice, files = self.alice, "/v1/workspace"

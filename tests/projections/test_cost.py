@@ -57,7 +57,7 @@ def test_no_query_reads_more_as_the_account_grows(workstead, subtests):
         "binding": lambda tx: conversations.binding(tx, "ann", first),
         "children": lambda tx: conversations.subagents(tx, "ann", first),
         "history": lambda tx: history.candidates(tx, "ann", None, FIVE),
-        "projects": lambda tx: projects.selectable(tx, "ann", "active", None, FIVE),
+        "projects": lambda tx: projects.selectable(tx, "ann", projects.Filter(), FIVE),
         "under": lambda tx: projects.at_or_under(tx, "ann", RelativePath.parse("busy")),
         "visible": lambda tx: visibility.roots(tx, "ann"),
     }

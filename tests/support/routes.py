@@ -21,6 +21,7 @@ CREATE = (401, 201, 201, 201, 403, 400, 403)
 REMOVE = (401, 204, 204, 204, 403, 400, 403)
 GUARD = (401, 200, 403, 200, 403, 400, 403)
 DESTROY = (401, 204, 403, 204, 403, 400, 403)
+AUDIT = (401, 403, 403, 403, 200, 403, 200)
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -36,6 +37,7 @@ class Row(NamedTuple):
     document: str = "document_id"
     """Which of them the URL's `document_id` is."""
     run: str = "run_id"
+    project: str = "project_id"
 
     def status(self, caller):
         return self.statuses[CALLERS.index(caller)]
@@ -53,6 +55,7 @@ class Row(NamedTuple):
         options = {name: getattr(self, name) for name in ("params", "json", "content")}
         given = {name: value for name, value in options.items() if value}
         route = route.replace("document_id", self.document).replace("run_id", self.run)
+        route = route.replace("project_id", self.project)
         return json.dumps([*route.split(), given])
 
 
@@ -99,6 +102,7 @@ ROUTES = {
     "GET /v1/projects/history-candidates": Row(READ),
     f"GET {_PROJECT}": Row(READ),
     f"PATCH {_PROJECT}": Row(GUARD, json={"name": "New"}),
+    f"POST {_PROJECT}/promote": Row(GUARD, json={"name": "New"}, project="implicit_project_id"),
     f"POST {_PROJECT}/relink": Row(GUARD, json={"path": "{folder}"}),
     f"DELETE {_PROJECT}": Row(GUARD),
     f"POST {_PROJECT}/restore": Row(GUARD),
@@ -139,10 +143,12 @@ ROUTES = {
     f"DELETE {_TRASHED}": Row(DESTROY, _SCOPE, document="trashed_id"),
     "GET /v1/events": Row(ANY_TOKEN),
     "GET /v1/events/stream": Row(ANY_TOKEN),
+    "POST /v1/audit/verify": Row(AUDIT),
+    "GET /v1/audit/checkpoint": Row(AUDIT),
     "GET /v1/me": Row(ANY_TOKEN),
     "POST /v1/tokens": Row((401, 403, 403, 201, 403, 400, 403), json={"role": "agent"}),
     "DELETE /v1/tokens/{token_id}": Row((401, 403, 403, 204, 403, 204, 403)),
-    "GET /metrics": Row((401, 403, 403, 403, 200, 403, 200)),
+    "GET /metrics": Row(AUDIT),
     "GET /healthz": Row(PUBLIC),
     "GET /readyz": Row(PUBLIC),
     "POST /mcp": Row(ANY_TOKEN, json={"jsonrpc": "2.0", "id": 1, "method": "tools/list"}),
@@ -181,6 +187,10 @@ class Belongings:
     @cached_property
     def project_id(self):
         return self._user.link(self.folder).id
+
+    @cached_property
+    def implicit_project_id(self):
+        return self._user.start_conversation().project_id
 
     @cached_property
     def conversation_id(self):

@@ -12,8 +12,8 @@ PathId = Annotated[Id, Path()]
 Limit = Annotated[int, Query(ge=1, le=500)]
 Cursor = Annotated[str | None, Query(description="The `next_cursor` of the page before.")]
 Search = Annotated[Title | None, Query(description="Text to look for, in any letter case.")]
+OptionalMoment = Annotated[Moment | None, PlainValidator(moment, json_schema_input_type=str)]
 AsOf = Annotated[
-    Moment | None,
-    PlainValidator(moment, json_schema_input_type=str),
+    OptionalMoment,
     Query(description="Answer as of this position in the log, or this time with an offset."),
 ]

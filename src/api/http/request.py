@@ -4,11 +4,11 @@ import asyncio
 import inspect
 import json
 import re
-from collections.abc import AsyncGenerator, Callable, Coroutine
+from collections.abc import AsyncGenerator, Callable, Collection, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import partial, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, get_args, get_origin
 from urllib.parse import parse_qsl, unquote_to_bytes
 
 from fastapi import Request, Response
@@ -125,6 +125,7 @@ class Route(APIRoute):
         handle = super().get_route_handler()
         parameters = get_flat_params(self.dependant)
         known = {field.alias for field in parameters if isinstance(field.field_info, Query)}
+        lists = {field.alias for field in parameters if _is_list(field.field_info.annotation)}
         takes_json = self.body_field is not None
         takes_no_body = not (takes_json or "requestBody" in (self.openapi_extra or {}))
 
@@ -136,7 +137,7 @@ class Route(APIRoute):
             request.caller = await authenticate(request.workstead, request, Interface.REST)
             request.permit = REQUEST_CONTEXT.get().acquire_permit(request.caller)
             if query := unchecked.scope["query_string"]:
-                check_query(query, known)
+                check_query(query, known, lists)
             if takes_json:
                 await request.read_json()
             elif takes_no_body and request.has_body:
@@ -203,12 +204,16 @@ def _on_behalf_of(request: Request) -> str | None:
     raise InvalidRequest("X-On-Behalf-Of is given more than once. Name one user.")
 
 
+def _is_list(annotation: Any) -> bool:
+    return list in map(get_origin, (annotation, *get_args(annotation)))
+
+
 def _drop_content_type(scope: Scope) -> None:
     """FastAPI reads a body that declares no type as JSON."""
     scope["headers"] = [header for header in scope["headers"] if header[0] != b"content-type"]
 
 
-def check_query(query: bytes, known: set[str]) -> None:
+def check_query(query: bytes, known: set[str], repeatable: Collection[str] = ()) -> None:
     try:
         pairs = parse_qsl(query.decode("ascii"), keep_blank_values=True, errors="strict")
     except UnicodeError:
@@ -218,6 +223,6 @@ def check_query(query: bytes, known: set[str]) -> None:
         if name not in known:
             offered = ", ".join(sorted(known)) or "none"
             raise InvalidRequest(f"'{name}' is not a parameter of this route. It takes: {offered}.")
-        if name in seen:
+        if name in seen and name not in repeatable:
             raise InvalidRequest(f"The parameter '{name}' is given more than once. Give it once.")
         seen.add(name)

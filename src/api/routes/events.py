@@ -1,23 +1,22 @@
 """/v1/events"""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import suppress
-from functools import partial
 from time import monotonic
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
 from ...application.feed import cloud_event, visible_to
+from ...application.past import Period
 from ...domain.errors import Unauthenticated, Unavailable
-from ...domain.identity import Caller
 from ...domain.paging import Window
-from ...domain.text import Id, Label, compact_json
-from ...store.log import Order, Wanted
+from ...domain.text import Id, Label, Text, compact_json
+from ...store.log_filters import Order, Wanted
 from ..http.openapi import always
-from ..http.parameters import Cursor, Limit
+from ..http.parameters import Cursor, Limit, OptionalMoment
 from ..http.problems import Responses, documented
 from ..http.protocol import Endless
 from ..http.request import AuthenticatedRequest, Route, authenticate, in_thread
@@ -29,8 +28,17 @@ KEEP_ALIVE_SECONDS = 15
 router = APIRouter(prefix="/v1/events", tags=["events"], route_class=Route)
 
 After = Annotated[int, Query(ge=0, lt=2**63, description="The last position already seen.")]
-Type = Annotated[Label | None, Query(description="Like `workstead.ProjectCreated`.")]
+Types = Annotated[
+    list[Label] | None,
+    Query(description="Like `workstead.ProjectCreated`. Repeat it for any of several."),
+]
 Subject = Annotated[Id | None, Query(description="An aggregate's id, such as a project's.")]
+Actor = Annotated[Text | None, Query(min_length=1, description="Who caused the event.")]
+Credential = Annotated[Text | None, Query(min_length=1, description="The id of the token used.")]
+Run = Annotated[Id | None, Query(description="The run whose token caused the event.")]
+Conversation = Annotated[Id | None, Query(description="The conversation of that run.")]
+Since = Annotated[OptionalMoment, Query(description="From this position, or time with an offset.")]
+Until = Annotated[OptionalMoment, Query(description="Up to and including this position or time.")]
 LastEventId = Annotated[int | None, Header(ge=0, lt=2**63, description="Overrides `after`.")]
 
 _UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
@@ -42,20 +50,45 @@ _STREAM: Responses = {
 }
 
 
+async def _filters(
+    type: Types = None,
+    subject: Subject = None,
+    actor: Actor = None,
+    credential: Credential = None,
+    run: Run = None,
+    conversation: Conversation = None,
+    since: Since = None,
+    until: Until = None,
+) -> tuple[Wanted, Period]:
+    types = [name for given in type or () for name in given.split(",")]
+    asked = Wanted(
+        subject=subject,
+        types=types,
+        actor=actor,
+        credential=credential,
+        run=run,
+        conversation=conversation,
+    )
+    return asked, Period(since, until)
+
+
+Filters = Annotated[tuple[Wanted, Period], Depends(_filters)]
+
+
 @router.get("", response_model=EventPage, responses=documented())
 def list_events(
     request: AuthenticatedRequest,
+    filters: Filters,
     after: After = 0,
-    type: Type = None,
-    subject: Subject = None,
     order: Annotated[Order, Query(description="`desc` is newest first.")] = "asc",
     limit: Limit = 50,
     cursor: Cursor = None,
 ) -> Response:
     """CloudEvents in log order. A service or an auditor that names no user sees every user's."""
-    wanted = visible_to(request.caller, type, subject)
+    asked, period = filters
+    wanted = visible_to(request.caller, asked)
     feed = request.workstead.feed
-    page = feed.page(wanted, after, Window(limit, cursor), order)
+    page = feed.page(wanted, after, Window(limit, cursor), order, period)
     items = ",".join(cloud_event(feed.source, record) for record in page.items)
     body = f'{{"items":[{items}],"next_cursor":{compact_json(page.next_cursor)}}}'
     return Response(body, media_type="application/json")
@@ -64,31 +97,30 @@ def list_events(
 @router.get("/stream", response_class=Response, responses=_STREAM | documented())
 async def stream_events(
     request: AuthenticatedRequest,
+    filters: Filters,
     after: After = 0,
-    type: Type = None,
-    subject: Subject = None,
     last_event_id: LastEventId = None,
 ) -> Response:
     """The same as server-sent events, each with its position as `id`, until the token ends."""
-    visible = partial(visible_to, type=type, subject=subject)
-    wanted = visible(request.caller)
+    asked, period = filters
+    wanted = visible_to(request.caller, asked)
     start = after if last_event_id is None else last_event_id
-    await in_thread(request.workstead.feed.require_in_log, start)
-    return EventSourceResponse(_messages(request, visible, wanted, start), headers=_UNBUFFERED)
+    await in_thread(request.workstead.feed.require_valid, start, period)
+    return EventSourceResponse(_messages(request, wanted, period, start), headers=_UNBUFFERED)
 
 
 async def _messages(
-    request: AuthenticatedRequest, visible: Callable[[Caller], Wanted], wanted: Wanted, after: int
+    request: AuthenticatedRequest, wanted: Wanted, period: Period, after: int
 ) -> AsyncIterator[bytes]:
     """The next batch is read only when the client has taken the last."""
     answer, keep_alive_at = Endless.declared_in(request.scope), monotonic()
     # The status has been sent. The client learns the reason when it reconnects.
     with suppress(Unauthenticated, Unavailable):
         while not answer.must_end:
-            records, end = await in_thread(request.workstead.feed.next_batch, wanted, after)
+            records, end = await in_thread(request.workstead.feed.next_batch, wanted, after, period)
             # After the read, so that nothing recorded since a revocation gets out.
             caller = await authenticate(request.workstead, request, request.caller.interface)
-            if (widened := visible(caller)) != wanted:
+            if (widened := visible_to(caller, wanted)) != wanted:
                 wanted = widened  # A run started a subagent, whose events the read left out.
                 continue
             after = end

@@ -1,13 +1,17 @@
 """/v1/projects"""
 
-from fastapi import APIRouter, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
 
 from ...application.commit.unit_of_work import Outcome
 from ...application.projects.projects import Inspected
-from ...application.projects.requests import LinkProject, ProjectChanges, Relink
+from ...application.projects.requests import LinkProject, ProjectChanges, PromoteProject, Relink
 from ...domain import errors
 from ...domain.paging import Window
 from ...domain.preconditions import require_version
+from ...domain.text import Label
+from ...projections.projects import Filter
 from ..http.parameters import AsOf, Cursor, Limit, PathId, Search
 from ..http.problems import documented
 from ..http.request import AuthenticatedRequest, Route
@@ -29,7 +33,7 @@ def _answer(response: Response, outcome: Outcome[Inspected]) -> ProjectDetail:
     "",
     status_code=201,
     responses=created(ProjectDetail)
-    | documented(*_LINKING, errors.RequestIdReused, errors.StaleVersion),
+    | documented(*_LINKING, errors.ExternalIdExists, errors.RequestIdReused, errors.StaleVersion),
 )
 def link_project(
     body: LinkProject, request: AuthenticatedRequest, response: Response
@@ -43,14 +47,17 @@ def link_project(
 def list_projects(
     request: AuthenticatedRequest,
     q: Search = None,
-    status: ProjectStatus = "active",
+    external_id: Label | None = None,
+    status: Annotated[
+        ProjectStatus | None, Query(description="By default `active`, or any with `external_id`.")
+    ] = None,
     limit: Limit = 50,
     cursor: Cursor = None,
     as_of: AsOf = None,
 ) -> ProjectPage:
     """Selectable projects, newest first. `q` looks in their names."""
     page = request.workstead.projects.selectable(
-        request.caller, status, q, Window(limit, cursor), as_of
+        request.caller, Filter(status, q, external_id), Window(limit, cursor), as_of
     )
     return ProjectPage.model_validate(page)
 
@@ -83,8 +90,29 @@ def get_project(
 def update_project(
     project_id: PathId, body: ProjectChanges, request: AuthenticatedRequest, response: Response
 ) -> ProjectDetail:
-    """Change a selectable project's name or instructions."""
+    """Change a selectable project's name, instructions or metadata."""
     outcome = request.workstead.projects.change(request.caller, project_id, body, request.expected)
+    return _answer(response, outcome)
+
+
+@router.post(
+    "/{project_id}/promote",
+    responses=CHANGED
+    | documented(
+        errors.ProjectNotFound,
+        errors.ProjectAlreadySelectable,
+        errors.ExternalIdExists,
+        errors.WorkdirUnavailable,
+        errors.Deleted,
+        errors.StaleVersion,
+        errors.TooLarge,
+    ),
+)
+def promote_project(
+    project_id: PathId, body: PromoteProject, request: AuthenticatedRequest, response: Response
+) -> ProjectDetail:
+    """Make an implicit project selectable. Its directory, conversations and documents stay."""
+    outcome = request.workstead.projects.promote(request.caller, project_id, body, request.expected)
     return _answer(response, outcome)
 
 

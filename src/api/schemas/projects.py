@@ -2,9 +2,9 @@
 
 import json
 import zlib
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from ...application.projects.projects import Inspected
 from ...application.requests import example
@@ -25,7 +25,9 @@ _PROJECT = {
     **EXAMPLE_PROJECT,
     **EXAMPLE_TIMES,
     "uid": "ann",
+    "external_id": "team-7",
     "instructions": "",
+    "metadata": {"source": "web"},
     "conversation_count": 2,
 }
 
@@ -45,10 +47,18 @@ class Project(Versioned, ProjectSummary):
     model_config = example(**_PROJECT, version=1)
 
     uid: str
+    external_id: str | None
     instructions: str
+    metadata: dict[str, Any]
     conversation_count: int = Field(description="Active, top-level and not internal.")
     created_at: Time
     updated_at: Time
+
+    @field_validator("metadata", mode="before")
+    @classmethod
+    def _decoded(cls, metadata: object) -> object:
+        """A view's row holds it as JSON text."""
+        return json.loads(metadata) if isinstance(metadata, str) else metadata
 
 
 class ProjectDetail(Project):

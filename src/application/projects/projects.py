@@ -4,22 +4,22 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...domain import resources
-from ...domain.errors import ProjectNotFound, WorksteadError
+from ...domain.errors import ExternalIdExists, ProjectNotFound, WorksteadError
 from ...domain.identity import Caller, new_id
 from ...domain.paging import Page, Window
 from ...domain.paths import RelativePath
 from ...domain.policy import Action, authorize
 from ...domain.preconditions import Expected, require_version
-from ...domain.project import DirectoryMode, Project
+from ...domain.project import DirectoryMode, Project, SelectionStatus
 from ...materializer.fs import spelling
 from ...projections import history, projects
-from ...projections.projects import PROJECTS, ProjectRow
+from ...projections.projects import PROJECTS, Filter, ProjectRow
 from ...store import fingerprints
 from ...store.fingerprints import Fingerprint
 from ..commit.unit_of_work import Outcome, UnitOfWork, UnitOfWorkFactory
 from ..files.moves import finish_interrupted
 from ..past import Moment, views
-from .requests import LinkProject, ProjectChanges
+from .requests import LinkProject, ProjectChanges, PromoteProject
 from .resolver import Resolver
 
 
@@ -42,11 +42,36 @@ class Projects:
             if first := uow.rows.find(PROJECTS, id):
                 request.require_same_as(first.request_digest)
             else:
+                _require_unused(uow, request.external_id)
                 finish_interrupted(uow)
                 path, taken = _choose(uow, RelativePath.parse_workdir(request.workdir.path))
-                project = Project.link(id, request.name, path, request.digest())
+                project = Project.link(
+                    id,
+                    request.name,
+                    path,
+                    request.digest(),
+                    external_id=request.external_id,
+                    metadata=request.metadata or {},
+                )
                 project.instruct(request.instructions)
                 uow.commit(project, also=[fingerprints.save(caller.uid, id, taken)])
+            return self._answer(uow, id)
+
+    def promote(
+        self, caller: Caller, id: str, request: PromoteProject, expected: Expected
+    ) -> Outcome[Inspected]:
+        authorize(caller, Action.CHANGE, resources.Project(caller.acting_for, id))
+        with self._uow_factory.open(caller) as uow:
+            finish_interrupted(uow)
+            project = _load(uow, id, expected)
+            is_first_time = project.selection_status is SelectionStatus.IMPLICIT
+            project.promote(request.name, request.external_id)
+            if is_first_time:
+                _require_unused(uow, request.external_id)
+                # As with a link, the directory must be there. Clean-up may have taken it.
+                self._resolver.project(uow.rows.get(PROJECTS, id), uow).directory.close()
+                project.replace_metadata(request.metadata or {})
+                uow.commit(project)
             return self._answer(uow, id)
 
     def change(
@@ -58,6 +83,8 @@ class Projects:
                 project.rename(changes.name)
             if "instructions" in changes.model_fields_set:
                 project.instruct(changes.instructions or "")
+            if "metadata" in changes.model_fields_set:
+                project.replace_metadata(changes.metadata or {})
 
         return self._command(caller, id, expected, change)
 
@@ -119,16 +146,11 @@ class Projects:
         return Inspected(project, *self._resolver.status(project))
 
     def selectable(
-        self,
-        caller: Caller,
-        status: str,
-        q: str | None,
-        window: Window,
-        as_of: Moment | None = None,
+        self, caller: Caller, wanted: Filter, window: Window, as_of: Moment | None = None
     ) -> Page[ProjectRow]:
         authorize(caller, Action.READ, resources.Project(caller.acting_for))
         with views(self._database, caller, as_of) as reader:
-            return projects.selectable(reader, caller.uid, status, q, window)
+            return projects.selectable(reader, caller.uid, wanted, window)
 
     def history(
         self, caller: Caller, q: str | None, window: Window, as_of: Moment | None = None
@@ -159,6 +181,15 @@ def _choose(uow: UnitOfWork, path: RelativePath) -> tuple[RelativePath, Fingerpr
         workspace.open(spelling.as_listed(workspace, path)) as directory,
     ):
         return directory.path, Fingerprint(directory.fingerprint(), workspace.fingerprint())
+
+
+def _require_unused(uow: UnitOfWork, external_id: str | None) -> None:
+    if external_id and (first := projects.with_external_id(uow.database, uow.uid, external_id)):
+        advice = "Use" if first.status == "active" else "Restore"
+        raise ExternalIdExists(
+            f"Project {first.id} already has the external_id '{external_id}'. {advice} that one.",
+            project_id=first.id,
+        )
 
 
 def _load(uow: UnitOfWork, id: str, expected: Expected) -> Project:

@@ -1,13 +1,21 @@
 """The bodies of requests about projects and conversations."""
 
-from typing import Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field
 
 from ...domain.text import Id, Instructions, Label, Metadata, ProjectName, Title
 from ..requests import Create, Request, example
 
 _EXAMPLE_ID = "3f2a9c1e-5b7d-4e8f-9a0b-1c2d3e4f5a6b"
+
+_ExternalId = Annotated[Label | None, Field(description="The platform's own id, unique per user.")]
+_FirstMetadata = Annotated[
+    Metadata | None,
+    AfterValidator(lambda metadata: metadata or None),  # To a retry, `{}` is the same as none.
+    Field(description="At most 64 KiB and 32 levels."),
+]
+_NewMetadata = Annotated[Metadata | None, Field(description="Replaces all of it. Null clears it.")]
 
 
 class WorkdirChoice(Request):
@@ -23,6 +31,16 @@ class LinkProject(Create):
     name: ProjectName
     instructions: Instructions = ""
     workdir: WorkdirChoice
+    external_id: _ExternalId = None
+    metadata: _FirstMetadata = None
+
+
+class PromoteProject(Request):
+    model_config = example(name="Launch")
+
+    name: ProjectName
+    external_id: _ExternalId = None
+    metadata: _FirstMetadata = None
 
 
 class ProjectChanges(Request):
@@ -32,6 +50,7 @@ class ProjectChanges(Request):
 
     name: ProjectName = ""
     instructions: Instructions | None = Field(None, description="Null clears them.")
+    metadata: _NewMetadata = None
 
 
 class Relink(Request):
@@ -45,18 +64,13 @@ class StartConversation(Create):
 
     model_config = example(request_id="start-1", title="Plan the launch", project_id=_EXAMPLE_ID)
 
-    external_id: Label | None = Field(None, description="The platform's own id, unique per user.")
+    external_id: _ExternalId = None
     agent_id: Label | None = None
     title: Title | None = None
-    metadata: Metadata | None = Field(None, description="At most 64 KiB and 32 levels.")
+    metadata: _FirstMetadata = None
     internal: bool = Field(False, description="Keeps it out of lists, counts and history.")
     project_id: Id | None = Field(None, description="A selectable project to work in.")
     parent_id: Id | None = Field(None, description="Makes it a subagent, in its parent's project.")
-
-    @field_validator("metadata")
-    @classmethod
-    def _empty_is_absent(cls, metadata: dict[str, Any] | None) -> dict[str, Any] | None:
-        return metadata or None
 
 
 class ConversationChanges(Request):
@@ -65,6 +79,6 @@ class ConversationChanges(Request):
     model_config = example(title="Launch plan", pinned=True)
 
     title: Title | None = Field(None, description="Null clears it.")
-    metadata: Metadata | None = Field(None, description="Replaces all of it. Null clears it.")
+    metadata: _NewMetadata = None
     pinned: bool = False
     status: Literal["active", "archived"] = "active"

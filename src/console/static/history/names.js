@@ -2,6 +2,7 @@ import { kindOf, typeOf } from "./event-types.js";
 
 const NAMING_FIELDS = {
   ProjectCreated: ["name", "workdir_path"],
+  ProjectPromoted: ["name"],
   ProjectRenamed: ["name"],
   ConversationStarted: ["title"],
   ConversationRetitled: ["title"],

@@ -2,6 +2,8 @@
 export default {
   en: {
     ProjectCreated: "{actor} created the project {name} in {workdir_path}",
+    ProjectPromoted: "{actor} made {workdir_path} the project {name}",
+    ProjectMetadataChanged: "{actor} changed the metadata of {name}",
     ProjectRenamed: "{actor} renamed a project to {name}",
     ProjectInstructionsChanged: "{actor} changed the instructions of {name}",
     ProjectRelinked: "{actor} relinked {name} from {previous_path} to {workdir_path}",
@@ -52,6 +54,8 @@ export default {
   },
   zh: {
     ProjectCreated: "{actor} 在 {workdir_path} 创建了项目 {name}",
+    ProjectPromoted: "{actor} 将 {workdir_path} 转为项目 {name}",
+    ProjectMetadataChanged: "{actor} 修改了项目 {name} 的元数据",
     ProjectRenamed: "{actor} 将项目重命名为 {name}",
     ProjectInstructionsChanged: "{actor} 修改了项目 {name} 的指令",
     ProjectRelinked: "{actor} 将 {name} 从 {previous_path} 重新关联到 {workdir_path}",
