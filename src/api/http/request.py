@@ -205,7 +205,7 @@ def _on_behalf_of(request: Request) -> str | None:
 
 
 def _is_list(annotation: Any) -> bool:
-    return list in map(get_origin, (annotation, *get_args(annotation)))
+    return any(get_origin(kind) is list for kind in (annotation, *get_args(annotation)))
 
 
 def _drop_content_type(scope: Scope) -> None:
