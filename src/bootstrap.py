@@ -17,7 +17,10 @@ from .application.documents.queries import DocumentQueries
 from .application.documents.scanning import Scanner
 from .application.feed import Feed
 from .application.files.arrivals import Arrivals
+from .application.files.edits import FileEdits
+from .application.files.grep import FileGrep
 from .application.files.roots import Roots
+from .application.files.texts import FileTexts
 from .application.files.trash import FileTrash
 from .application.files.uploads import Uploads
 from .application.files.usage import UsageMeter
@@ -86,6 +89,7 @@ def bootstrap(
     conversations = Conversations(uow_factory, resolver, settings.timezone)
     contexts = Contexts(database, conversations, queries)
     arrivals = Arrivals(uow_factory, retention, settings.snapshot_bytes)
+    uploads = Uploads(uow_factory, roots, retention, settings.max_upload_bytes)
     snapshots = Snapshots(uow_factory, resolver, retention, settings.snapshot_bytes)
     run_commands = RunCommands(uow_factory, snapshots)
     run_expiry = RunExpiry(uow_factory, run_commands)
@@ -105,7 +109,10 @@ def bootstrap(
         projects=Projects(uow_factory, resolver),
         conversations=conversations,
         workspace=Workspace(uow_factory, roots, arrivals),
-        uploads=Uploads(uow_factory, roots, retention, settings.max_upload_bytes),
+        uploads=uploads,
+        file_edits=FileEdits(home, roots, uploads),
+        file_texts=FileTexts(roots, settings.max_document_bytes),
+        file_grep=FileGrep(roots),
         file_trash=FileTrash(uow_factory, roots, retention, arrivals),
         file_versions=FileVersions(uow_factory, roots, retention),
         usage=UsageMeter(uow_factory, roots),

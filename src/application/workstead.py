@@ -17,6 +17,9 @@ from .documents.locating import Locator
 from .documents.queries import DocumentQueries
 from .documents.scanning import Scanner
 from .feed import Feed
+from .files.edits import FileEdits
+from .files.grep import FileGrep
+from .files.texts import FileTexts
 from .files.trash import FileTrash
 from .files.uploads import Uploads
 from .files.usage import UsageMeter
@@ -55,6 +58,9 @@ class Workstead:
     conversations: Conversations
     workspace: Workspace
     uploads: Uploads
+    file_edits: FileEdits
+    file_texts: FileTexts
+    file_grep: FileGrep
     file_trash: FileTrash
     file_versions: FileVersions
     usage: UsageMeter

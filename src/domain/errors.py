@@ -40,6 +40,10 @@ class NestingTooDeep(InvalidRequest):
     """Subagents nest at most 32 deep."""
 
 
+class NotText(InvalidRequest):
+    """The file is binary. A PDF or an Office file can be read as text, but not edited."""
+
+
 class Unconvertible(InvalidRequest):
     """The file cannot become a document."""
 
@@ -182,6 +186,18 @@ class UndoConflict(Conflict):
 
 class PathExists(Conflict):
     """Something already has this path."""
+
+
+class NoMatch(Conflict):
+    """old_text does not occur in the file."""
+
+
+class AmbiguousMatch(Conflict):
+    """old_text occurs several times, as given in matches, and replace_all is not set."""
+
+
+class FileBusy(Conflict):
+    """Another program keeps the file open for writing, or keeps replacing it."""
 
 
 class DirectoryNotEmpty(Conflict):

@@ -40,8 +40,11 @@ class Window:
         items = found[: self.limit]
         if len(found) <= self.limit:
             return Page(items, None)
-        encoded = urlsafe_b64encode(json.dumps(key(items[-1]), ensure_ascii=False).encode())
-        return Page(items, encoded.decode().rstrip("="))
+        return Page(items, cursor_after(key(items[-1])))
+
+
+def cursor_after(key: Sequence[str | int]) -> str:
+    return urlsafe_b64encode(json.dumps(key, ensure_ascii=False).encode()).decode().rstrip("=")
 
 
 def _is(kind: type[str | int], part: Any) -> bool:

@@ -15,8 +15,12 @@ LINE_BYTES = 1000
 
 
 class LinePattern:
-    def __init__(self, pattern: str) -> None:
+    def __init__(self, pattern: str, *, literal: bool = False, ignore_case: bool = False) -> None:
+        if "\n" in pattern and literal:
+            raise InvalidRequest("pattern: it has a line break, and a match lies within one line.")
+        pattern = re2.escape(pattern) if literal else pattern
         options = re2.Options()
+        options.case_sensitive = not ignore_case
         options.never_nl, options.never_capture, options.log_errors = True, True, False
         try:
             self._compiled = re2.compile(b"(?m)" + pattern.encode(), options)
@@ -26,6 +30,10 @@ class LinePattern:
                 f"pattern: {reason}. Use RE2 syntax, which has no lookaround or backreferences, "
                 "and put a backslash before punctuation that is meant literally."
             ) from None
+
+    def may_match(self, text: bytes) -> bool:
+        """A quick look at a text whose lines end in LF."""
+        return self._compiled.search(text) is not None
 
     def lines(
         self, text: bytes, after: int = 0, is_escaped: bool = False

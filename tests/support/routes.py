@@ -64,6 +64,9 @@ def _file_routes(prefix, folder):
     return {
         f"GET {prefix}/tree": Row(READ, {"path": folder}),
         f"GET {prefix}/file": Row(READ_CONTENT, file),
+        f"GET {prefix}/text": Row(READ_CONTENT, file),
+        f"GET {prefix}/grep": Row(READ_CONTENT, {"path": folder, "pattern": "Text"}),
+        f"POST {prefix}/edit": Row(CHANGE, json=file | {"old_text": "Text", "new_text": "Text!"}),
         f"PUT {prefix}/file": Row(CREATE, {"path": "new.txt"}, content="Text."),
         f"POST {prefix}/directory": Row(CREATE, json={"path": "new"}),
         f"POST {prefix}/move": Row(CHANGE, json={"from": file["path"], "to": "moved.txt"}),

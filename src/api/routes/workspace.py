@@ -4,11 +4,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Query, Response
 
+from ...application.files.edits import EditFile
+from ...application.files.grep import GLOB_SYNTAX, MAX_PATTERN, GrepQuery
 from ...application.files.roots import RootSelector
+from ...application.files.texts import DEFAULT_LINES
 from ...domain import errors
 from ...domain.paging import Window
 from ...domain.paths import RelativePath
 from ...materializer.fs.tree import Kind
+from ...text.line_windows import Place
 from ..http.download import (
     BYTES,
     CHUNK_BYTES,
@@ -22,8 +26,11 @@ from ..http.problems import documented
 from ..http.request import AuthenticatedRequest, Route, in_thread
 from ..http.responses import POSITION, recorded
 from ..schemas.files import (
+    EditedFile,
     Entry,
     EntryPage,
+    FileMatchPage,
+    FileText,
     FileVersionPage,
     MakeDirectory,
     Move,
@@ -35,11 +42,13 @@ from ..schemas.files import (
 from .conversations import WORKDIR_ERRORS
 
 Path = Annotated[str, Query(description="Relative to the root, which is the empty path or `/`.")]
+Glob = Annotated[str | None, Query(max_length=MAX_PATTERN, description=GLOB_SYNTAX)]
 
 
 def list_tree(
     request: AuthenticatedRequest,
     path: Path = "",
+    glob: Glob = None,
     recursive: bool = False,
     kind: Kind | None = None,
     include_unbound: Annotated[bool, Query(description="Show all that is in `projects`.")] = False,
@@ -54,6 +63,7 @@ def list_tree(
         recursive=recursive,
         kind=kind,
         include_unbound=include_unbound,
+        glob=glob,
     )
     return EntryPage.model_validate(page)
 
@@ -113,6 +123,41 @@ def download_file(
         return StoredDownload(request, store, hash, path.rstrip("/").rpartition("/")[2], time)
     file = request.workstead.workspace.open_file(_root(request), path)
     return Download(request, file, RelativePath.parse(path).name)
+
+
+def read_text(
+    request: AuthenticatedRequest,
+    path: Path = "",
+    offset: Annotated[int, Query(ge=0, description="How many lines to skip.")] = 0,
+    limit: Annotated[int, Query(ge=1, description="In lines.")] = DEFAULT_LINES,
+    column: Annotated[int, Query(ge=0, description="Characters to skip of the first line.")] = 0,
+) -> FileText:
+    """A window of a file's lines. A PDF or an Office file comes as Markdown."""
+    texts = request.workstead.file_texts
+    return FileText.model_validate(texts.read(_root(request), path, Place(offset, column), limit))
+
+
+def edit_file(body: EditFile, request: AuthenticatedRequest, response: Response) -> EditedFile:
+    """Replace exact text, atomically. Every other byte stays."""
+    outcome = request.workstead.file_edits.edit(_root(request), body, request.expected)
+    entry, replacements = recorded(response, outcome)
+    return EditedFile(**entry._asdict(), replacements=replacements)
+
+
+def grep_files(
+    request: AuthenticatedRequest,
+    pattern: Annotated[str, Query(min_length=1, max_length=MAX_PATTERN, description="RE2 syntax.")],
+    path: Annotated[str, Query(description="The directory or file to search.")] = "",
+    glob: Glob = None,
+    literal: Annotated[bool, Query(description="Take the pattern as plain text.")] = False,
+    ignore_case: bool = False,
+    limit: Annotated[int, Query(ge=1, le=5000)] = 200,
+    cursor: Cursor = None,
+) -> FileMatchPage:
+    """The lines that match, in the order of the tree. Binary files and links are skipped."""
+    query = GrepQuery(pattern, path, glob, literal, ignore_case)
+    found = request.workstead.file_grep.grep(_root(request), query, Window(limit, cursor))
+    return FileMatchPage.model_validate(found)
 
 
 def move_entry(body: Move, request: AuthenticatedRequest, response: Response) -> Entry:
@@ -218,6 +263,11 @@ def _add_file_routes(router: APIRouter, suffix: str, *of_root: type[errors.Works
         response_class=Response,
         openapi_extra={"parameters": RANGE_PARAMETERS},
     )
+    unreadable = (errors.NotText, errors.TooLarge)
+    add("GET /text", read_text, *unreadable, *errors.Unconvertible.__subclasses__())
+    unmatched = (errors.NoMatch, errors.AmbiguousMatch, errors.FileBusy, errors.UndecodableText)
+    add("POST /edit", edit_file, *unreadable, *unmatched, stale, answers=changed)
+    add("GET /grep", grep_files)
     add("POST /move", move_entry, *placing, answers=changed)
     add("DELETE /entry", delete_entry, *deleting, **removed)
     add("GET /file/versions", list_file_versions)

@@ -4,7 +4,9 @@ from datetime import datetime
 
 from pydantic import Field
 
+from ...application.files.grep import Stop
 from ...application.requests import Request, example
+from ...domain.omission import Omission
 from ...materializer.fs.tree import Kind
 from .base import EXAMPLE_TIME, Listed, Schema, Time
 
@@ -48,6 +50,56 @@ class Entry(Schema):
 
 class EntryPage(Listed[Entry]):
     pass
+
+
+class EditedFile(Entry):
+    model_config = example(
+        path="reports/q1.md",
+        name="q1.md",
+        kind="file",
+        size=512,
+        modified_at="2026-03-01T09:30:00Z",
+        replacements=1,
+    )
+
+    replacements: int
+
+
+class FileText(Schema):
+    model_config = example(
+        path="reports/q1.md",
+        content="# First quarter\n\n",
+        offset=0,
+        total_lines=40,
+        next_offset=2,
+        next_column=0,
+        converted=False,
+        charset="utf-8",
+        omissions=[],
+    )
+
+    path: str
+    content: str = Field(description="With the file's own line endings, and without a BOM.")
+    offset: int = Field(description="The lines before it, so its first line is `offset + 1`.")
+    total_lines: int | None = Field(description="Null before the end of a file over 64 MiB.")
+    next_offset: int | None = Field(description="Pass as `offset` to read on. Null at the end.")
+    next_column: int = Field(description="Pass as `column`. 0 unless a long line was cut.")
+    converted: bool = Field(description="Whether it is Markdown made from the file.")
+    charset: str | None = Field(description="The file's, unless it was converted.")
+    omissions: list[Omission] = Field(description="What could not be read.")
+
+
+class FileMatch(Schema):
+    model_config = example(path="reports/q1.md", line=12, text="Revenue rose by 4%.")
+
+    path: str
+    line: int = Field(description="From 1.")
+    text: str = Field(description="A long line is cut to the part that matches, and marked `…`.")
+
+
+class FileMatchPage(Listed[FileMatch]):
+    stopped: Stop | None = Field(description="The bound that ended the page, if more may follow.")
+    skipped_files: int = Field(description="Binary, or closed to the server, and so not searched.")
 
 
 class VisibleRoot(Schema):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
 from ...domain import resources
@@ -11,6 +12,8 @@ from ...domain.paths import PROJECTS, ROOT, RelativePath, loose_form
 from ...domain.policy import Action, authorize, history_start, is_allowed
 from ...materializer.fs import spelling
 from ...materializer.fs.directory import Directory
+from ...materializer.fs.tree import Visibility
+from ...projections import visibility
 from ..commit.unit_of_work import UnitOfWork, UnitOfWorkFactory
 from ..projects.resolver import Resolver, usable_binding
 from . import moves
@@ -59,6 +62,13 @@ class Roots:
             moves.finish_interrupted(uow)
             with self.open(selector, uow) as (root, base):
                 yield uow, root, base
+
+    def visibility(self, selector: RootSelector) -> Visibility | None:
+        """What a listing or a search leaves out. In a workdir, that is nothing."""
+        if selector.conversation_id is not None:
+            return None
+        database, uid = self._uow_factory.database, selector.caller.uid
+        return Visibility(partial(visibility.roots, database, uid))
 
     def in_workspace(self, selector: RootSelector, text: str = "") -> RelativePath:
         """A path as history spells it. History outlasts a workdir, so that need not exist."""

@@ -1,7 +1,7 @@
 """Writing a file, and keeping both what it holds and what it replaces."""
 
 import os
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from hashlib import file_digest
 from io import FileIO
 from typing import NamedTuple
@@ -78,6 +78,25 @@ class Uploads:
                             # A file that never stands still must not starve the upload.
                             old = self._keep_replaced(writer, root, upload, opened)
                         return self._publish(uow, writer, root, base, upload, content, old)
+
+    def write(
+        self, selector: RootSelector, path: str, data: bytes, *, overwrite: bool
+    ) -> Outcome[tuple[Entry, bool]]:
+        """An upload whose bytes are all at hand."""
+        with closing(self.begin(selector, path, None, overwrite=overwrite)) as upload:
+            self.require_uploadable(len(data))
+            upload.write(data)
+            return self.finish(selector, upload)
+
+    def finish_under_lock(
+        self, uow: UnitOfWork, writer: Writer, root: Directory, base: RelativePath, upload: Upload
+    ) -> Entry:
+        """For content that depends on what it replaces."""
+        upload.sync()
+        with ExitStack() as opened:
+            content = self._keep(writer, upload.fileno())
+            old = self._keep_replaced(writer, root, upload, opened)
+            return self._publish(uow, writer, root, base, upload, content, old).resource[0]
 
     def _publish(
         self,

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from io import FileIO
 from typing import NamedTuple
 from uuid import uuid4
@@ -20,6 +19,7 @@ from ...materializer import maintenance
 from ...materializer.fs import entries, files, spelling, tree
 from ...materializer.fs.tree import Entry, Kind
 from ...projections import visibility
+from ...text.globs import Glob
 from ..commit.unit_of_work import Outcome, UnitOfWorkFactory
 from ..past import Moment, views
 from . import intents, moves
@@ -46,16 +46,18 @@ class Workspace:
         recursive: bool,
         kind: Kind | None,
         include_unbound: bool,
+        glob: str | None = None,
     ) -> Page[Entry]:
         selector.authorize(Action.READ)
-        rule = None
-        if selector.conversation_id is None and not include_unbound:
-            rule = tree.Visibility(partial(visibility.roots, self._database, selector.caller.uid))
+        rule = None if include_unbound else self._roots.visibility(selector)
+        wanted = Glob(glob) if glob else None
         with (
             self._roots.open(selector) as (root, _),
             root.open(spelling.as_listed(root, RelativePath.parse(path))) as top,
         ):
-            return tree.page(top, window, recursive=recursive, kind=kind, visibility=rule)
+            return tree.page(
+                top, window, recursive=recursive, kind=kind, visibility=rule, glob=wanted
+            )
 
     def visible_roots(
         self, caller: Caller, window: Window, as_of: Moment | None = None

@@ -2,14 +2,15 @@
 
 import os
 import stat
+import time
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from ...domain.file_change import Kind as Kind
-from ...domain.paging import Page, Window
+from ...domain.paging import Page, Window, cursor_after
 from ...domain.paths import MAX_PATH_BYTES, PROJECTS, RelativePath, byte_length
 from .directory import Directory, printable
 from .staging import is_temporary
@@ -17,6 +18,9 @@ from .walker import Step, Walker, skip
 
 MAX_PAGE_CHARACTERS = 4 * 1024**2
 """Of paths. A page ends early at this, since a tree made in a shell has no limit on them."""
+
+MAX_SECONDS = 10.0
+"""A search ends its page at this, however little it has found."""
 
 _KINDS: dict[int, Kind] = {stat.S_IFDIR: "directory", stat.S_IFREG: "file", stat.S_IFLNK: "symlink"}
 _LAST_TIME = datetime(9999, 1, 1, tzinfo=UTC).timestamp()
@@ -39,6 +43,14 @@ def describe(path: RelativePath, status: os.stat_result) -> Entry:
 
 def kind_of(status: os.stat_result) -> Kind:
     return _KINDS.get(stat.S_IFMT(status.st_mode), "other")
+
+
+class PathFilter(Protocol):
+    """Its paths start from the directory that is searched."""
+
+    def matches(self, path: str, is_directory: bool) -> bool: ...
+
+    def may_match_under(self, directory: str) -> bool: ...
 
 
 class Visibility:
@@ -75,25 +87,31 @@ def page(
     recursive: bool,
     kind: Kind | None,
     visibility: Visibility | None,
+    glob: PathFilter | None = None,
 ) -> Page[Entry]:
     listing = _Listing(_Cursor.read(window), visibility)
     entries: list[Entry] = []
-    cursor, size = "", 0
+    cursor, size, deadline = "", 0, time.monotonic() + MAX_SECONDS
     # Opening it again fails if it cannot be searched. A closed one further down shows as empty.
     with top.duplicate() as top, Walker(top, names=listing.names, on_denied=skip) as walker:
         for step in walker:
-            if not recursive or is_temporary(step.name):
+            path = str(walker.path / step.name) if glob else ""
+            if is_temporary(step.name) or not (glob.may_match_under(path) if glob else recursive):
                 walker.prune()
-            if listing.shows(walker, step) and kind in (None, kind_of(step.status)):
+            if not listing.shows(walker, step):
+                continue
+            is_wanted = glob is None or glob.matches(path, step.is_directory)
+            if is_wanted and kind in (None, kind_of(step.status)):
+                if cursor:
+                    return Page(entries, cursor)
                 entries.append(describe(walker.directory.path / step.name, step.status))
-                if len(entries) > window.limit or size > MAX_PAGE_CHARACTERS:
-                    break
                 size += len(entries[-1].path)
                 if len(entries) == window.limit or size > MAX_PAGE_CHARACTERS:
-                    cursor = listing.cursor_at(walker, step).write()
-        else:
-            return Page(entries, None)
-    return Window(len(entries) - 1).page(entries, lambda _: [cursor])
+                    cursor = cursor_after([listing.cursor_at(walker, step).write()])
+            if glob and time.monotonic() > deadline:
+                here = cursor_after([listing.cursor_at(walker, step).write()])
+                return Page(entries, cursor or here)
+    return Page(entries, None)
 
 
 class _Cursor(NamedTuple):

@@ -41,6 +41,16 @@ _OFFICE_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1")
 _CONVERTERS = Converters()
 
 
+def has_converter(filename: str) -> bool:
+    return suffix_of(filename) in FORMATS or suffix_of(filename) in _SAVE_AS
+
+
+def needs_conversion(filename: str) -> bool:
+    """Whether its bytes are no text to read or edit, as those of a CSV or an HTML file are."""
+    has_suffix = "." in filename  # A script may be called `pdf` or `doc`.
+    return has_suffix and FORMATS.get(suffix_of(filename)) in ("office", "pdf", "ebook")
+
+
 def require_text_in_picture(filename: str, data: bytes) -> None:
     """Refuse a photo or an icon at a glance, since OCR of a folder of them would take hours."""
     if suffix_of(filename) in _PICTURES and has_ocr():

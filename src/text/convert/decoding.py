@@ -43,6 +43,17 @@ def _detected(data: bytes) -> str:
     with suppress(UnicodeError):
         data.decode()
         return "utf-8"
+    best, rival = detect(data)
+    if rival:
+        raise UndecodableText(
+            f"The file reads as {best} about as well as {rival}. Save it as UTF-8, or give "
+            "the charset that it is in, like gbk or windows-1252."
+        )
+    return best
+
+
+def detect(data: bytes) -> tuple[str, str | None]:
+    """The likeliest charset of what is not UTF-8, and any other that is about as likely."""
     guesses = _guesses(data)
     if guesses[0][1] < _CERTAIN:
         # The detector weighs only the start, where lines of ASCII would tell it nothing.
@@ -56,12 +67,9 @@ def _detected(data: bytes) -> str:
     for rival, its_confidence in others:
         if confidence - its_confidence <= least_lead and data.decode(rival, "replace") != text:
             if not _IN_A_WORD.search(data):
-                return "cp1252"  # Only signs, as in a list of prices, which no language explains.
-            raise UndecodableText(
-                f"The file reads as {best} about as well as {rival}. Save it as UTF-8, or give "
-                "the charset that it is in, like gbk or windows-1252."
-            )
-    return best
+                return "cp1252", None  # Only signs, as in a list of prices: no language.
+            return best, rival
+    return best, None
 
 
 def _guesses(data: bytes) -> list[tuple[str, float]]:
