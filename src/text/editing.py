@@ -19,13 +19,13 @@ def with_passage_replaced(text: str, old: str, new: str, *, is_escaped: bool) ->
 def _with_typed_passage_replaced(text: str, old: str, new: str) -> str:
     """What both passages start and end with keeps its Markdown. The rest of `new` is escaped."""
     start = _only_place(as_typed(text), old)
-    head = _shared_length(old, new)
-    tail = _shared_length(old[head:][::-1], new[head:][::-1])
+    head = shared_length(old, new)
+    tail = shared_length(old[head:][::-1], new[head:][::-1])
     first, last = offset_in(text, start + head), offset_in(text, start + len(old) - tail)
     return text[:first] + escape_span(new[head : len(new) - tail]) + text[last:]
 
 
-def _shared_length(one: str, other: str) -> int:
+def shared_length(one: str, other: str) -> int:
     differences = (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differences, min(len(one), len(other)))
 

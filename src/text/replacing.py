@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from os.path import commonprefix
 from typing import NamedTuple
 
 from ..domain.errors import AmbiguousMatch, InvalidRequest, NoMatch, TooLarge, UndecodableText
 from .charsets import Charset, with_lf
+from .editing import shared_length
 
 MAX_REPLACEMENTS = 100_000
 MAX_EDITED_BYTES = 16 * 1024**2
@@ -85,8 +85,8 @@ def _places(text: str, old: str, new: str, replace_all: bool) -> list[int]:
 
 def _splices(text: str, starts: list[int], old: str, new: str) -> Iterator[_Splice]:
     """`starts`, `old` and `new` count each line ending as one LF. The splices are in `text`."""
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = shared_length(old, new)
+    tail = shared_length(old[head:][::-1], new[head:][::-1])
     lines = new[head : len(new) - tail].split("\n")
     pairs = [it.start() - before for before, it in enumerate(re.finditer("\r\n", text))]
     endings = _ENDING.finditer(text)
