@@ -14,6 +14,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from .domain.errors import Misconfigured
 
 _ORIGIN = re.compile(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?")
+_BASE_URL = re.compile(rf"(?P<origin>{_ORIGIN.pattern})(?P<prefix>(/[\w.~%-]+)*)/?", re.I | re.A)
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -36,9 +37,11 @@ class Settings(BaseSettings):
     embedding_api_key: str | None = Field(None, repr=False, pattern="^[!-~]+$")
     vector_cache_bytes: ByteSize = ByteSize(512 * 1024**2)
     allowed_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    public_url: str | None = None
     oidc_issuer: str | None = None
     oidc_audience: str | None = None
     oidc_uid_claim: str = "sub"
+    oidc_scopes: str | None = Field(None, pattern=r"^[ !#-\[\]-~]+$")
 
     @field_validator("database_url")
     @classmethod
@@ -52,6 +55,15 @@ class Settings(BaseSettings):
     def _are_origins(cls, given: str | tuple[str, ...]) -> tuple[str, ...]:
         entries = given.split(",") if isinstance(given, str) else given
         return tuple(_origin(entry.strip()) for entry in entries if entry.strip())
+
+    @field_validator("public_url")
+    @classmethod
+    def _is_a_base_url(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        if not (parts := _BASE_URL.fullmatch(url)):
+            raise ValueError("must be like https://example.com or https://example.com/workstead")
+        return _origin(parts["origin"]) + parts["prefix"]
 
     @field_validator("oidc_issuer")
     @classmethod

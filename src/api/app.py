@@ -18,6 +18,7 @@ from .http import openapi, problems
 from .http.concurrency import ConcurrencyLimiter
 from .http.context import RequestContextMiddleware
 from .http.metrics import Metrics
+from .mcp import sign_in
 from .mcp.over_http import Endpoint
 from .routes import (
     audit,
@@ -51,7 +52,13 @@ class App(FastAPI):
             allow_origins=self.allowed_origins,
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=["ETag", "Workstead-Position", "Retry-After", "X-Request-ID"],
+            expose_headers=[
+                "ETag",
+                "Workstead-Position",
+                "Retry-After",
+                "X-Request-ID",
+                "WWW-Authenticate",
+            ],
         )
 
     def openapi(self) -> dict[str, Any]:
@@ -113,5 +120,8 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
         console.router,
     ):
         app.include_router(router)
-    app.add_route("/mcp", Endpoint(), methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
+    app.add_route("/mcp", Endpoint(), include_in_schema=False)  # type: ignore[arg-type]
+    if settings.oidc_issuer:
+        path = sign_in.METADATA_PATH + "{resource:path}"
+        app.add_route(path, sign_in.metadata, include_in_schema=False)
     return app

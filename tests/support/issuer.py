@@ -19,7 +19,15 @@ class Issuer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.discovery = {"issuer": self.url, "jwks_uri": f"{self.url}/keys"}
+        self.discovery = {
+            "issuer": self.url,
+            "jwks_uri": f"{self.url}/keys",
+            "authorization_endpoint": f"{self.url}/authorize",
+            "token_endpoint": f"{self.url}/token",
+            "registration_endpoint": f"{self.url}/register",
+            "response_types_supported": ["code"],
+            "code_challenge_methods_supported": ["S256"],
+        }
         self.published, self._private = {}, {}
         self.status, self.fetches = 200, 0
         self.answering = threading.Event()
@@ -60,6 +68,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(issuer.status)
         self.end_headers()
         self.wfile.write(json.dumps(keys if self.path == "/keys" else issuer.discovery).encode())
+
+    def do_POST(self):
+        """Registers any client, and trades any code for Ann's token."""
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path == "/register":
+            answer = json.loads(body) | {"client_id": "agent"}
+        else:
+            answer = {"access_token": self.server.token(), "token_type": "Bearer"}
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
 
     def log_message(self, *_):
         pass

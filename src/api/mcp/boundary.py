@@ -1,6 +1,6 @@
-"""Who calls a tool, and in which scope. This is the only place that decides it."""
+"""Who calls a tool, and in which scope."""
 
-import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,11 +12,17 @@ from ...application.documents.locating import ResolvedScope
 from ...application.documents.lookup import ScopeSelector, require_scope
 from ...application.workstead import Workstead
 from ...domain import resources
-from ...domain.document import GLOBAL
-from ...domain.errors import Deleted, Forbidden, InvalidPath, KnowledgeBaseNotFound, ProjectMismatch
+from ...domain.errors import (
+    Deleted,
+    Forbidden,
+    KnowledgeBaseNotFound,
+    ProjectMismatch,
+    ProjectNotFound,
+)
 from ...domain.identity import Caller, RunReach
 from ...domain.policy import Action, authorize
 from ...materializer.documents.checkouts import Disk, WholeDisk, WorkspaceOnly
+from .working_directory import Roots, WorkingDirectory
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -51,16 +57,29 @@ class ToolCaller:
     caller: Caller
     own_directory: Path | None = None
     """The process's working directory, on stdio. A caller over HTTP has none."""
+    follows_roots: bool = True
+    """False if the user named the directory."""
 
     def context(
-        self, project_id: str | None, conversation_id: str | None, cwd: str | None
+        self,
+        project_id: str | None,
+        conversation_id: str | None,
+        cwd: str | None,
+        ask_roots: Callable[[], Roots] = Roots,
     ) -> ToolContext:
+        """`ask_roots` costs a round trip, so it is called only if the arguments leave a doubt."""
         self.workstead.pairing.require_home()  # Over HTTP, authentication checks this too.
-        scope = self._scope(project_id, conversation_id, cwd)
+        scope = self._scope(
+            project_id, conversation_id, cwd, ask_roots if self.follows_roots else Roots
+        )
         return ToolContext(self.workstead, self.caller, scope)
 
     def _scope(
-        self, project_id: str | None, conversation_id: str | None, cwd: str | None
+        self,
+        project_id: str | None,
+        conversation_id: str | None,
+        cwd: str | None,
+        ask_roots: Callable[[], Roots],
     ) -> ResolvedScope:
         if run := self.caller.run:
             self._require_in_run(run, project_id, cwd)
@@ -69,8 +88,6 @@ class ToolCaller:
             elif not conversation_id:
                 require_scope(self.workstead.database, self.caller.uid, project_id)
                 return ResolvedScope(project_id)
-        if not (project_id or conversation_id or cwd or self.own_directory):
-            return ResolvedScope(GLOBAL)
         if conversation_id:
             found = self.workstead.conversations.get(self.caller, conversation_id)
             if found.conversation.status == "deleted":
@@ -80,19 +97,19 @@ class ToolCaller:
             return ResolvedScope(found.project.id)
         # Finding a scope looks through the user's projects, and a refusal may name them.
         authorize(self.caller, Action.READ, resources.Project(self.caller.acting_for, project_id))
-        uid, disk, locator = self.caller.uid, self._disk(), self.workstead.locator
-        if self.own_directory:
-            wanted = self.own_directory / Path(os.path.expanduser(cwd or ""))
-            refusal = f"{wanted} is not a directory. Pass another cwd, or a project_id."
-        else:
-            wanted = Path(cwd or "")
-            refusal = "That cwd is not a directory in your workspace. Pass a project_id instead."
-        directory = disk.real(wanted)
-        if project_id:
-            return locator.named(uid, project_id, disk, directory)
-        if directory is None:
-            raise InvalidPath(refusal)
-        return locator.locate(uid, disk, directory)
+        directory = WorkingDirectory(
+            self.workstead.locator, self.caller.uid, self._disk(), self.own_directory, ask_roots
+        )
+        if not project_id:
+            return directory.scope(cwd)
+        try:
+            require_scope(self.workstead.database, self.caller.uid, project_id)
+        except ProjectNotFound:
+            # A result may have named a checkout here, though nothing has been written to it yet.
+            if here := directory.find(project_id, cwd):
+                return here
+            raise
+        return ResolvedScope(project_id)
 
     def _require_in_run(self, run: RunReach, project_id: str | None, cwd: str | None) -> None:
         """A run's scope is its project's, so an argument can only repeat that, or be refused."""

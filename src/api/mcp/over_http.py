@@ -3,12 +3,17 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
+from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive, Scope, Send
 
+from ...domain.errors import Unauthenticated
 from ...domain.identity import Interface
 from ..http.context import REQUEST_CONTEXT
+from ..http.problems import refusal
 from ..http.request import AuthenticatedRequest, authenticate, check_query, in_thread
+from .addresses import require_known_origin
 from .boundary import ToolCaller
+from .sign_in import challenge
 
 if TYPE_CHECKING:
     from mcp.server.mcpserver import MCPServer
@@ -26,7 +31,16 @@ class Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = AuthenticatedRequest(scope, receive)
         workstead = request.app.state.workstead
-        caller = await authenticate(workstead, request, Interface.MCP)
+        require_known_origin(request, workstead.settings)
+        if request.method != "POST":  # There is no stream to GET, and no session to DELETE.
+            raise HTTPException(405, headers={"Allow": "POST"})
+        try:
+            caller = await authenticate(workstead, request, Interface.MCP)
+        except Unauthenticated as error:
+            response = refusal(error)
+            if workstead.settings.oidc_issuer:
+                response.headers["WWW-Authenticate"] = challenge(request, workstead.settings)
+            return await response(scope, receive, send)
         check_query(scope["query_string"], set())
         permit = REQUEST_CONTEXT.get().acquire_permit(caller)
         scope["tool_caller"] = ToolCaller(workstead, caller)
@@ -44,7 +58,7 @@ class Endpoint:
             stateless_http=True,
             json_response=True,
             max_request_body_size=limit,
-            # A page that rebinds DNS has no token, and the Host may be any proxy's.
+            # Origin is checked above. The SDK would check Host too, which may be any proxy's.
             transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         )
         manager = server.session_manager

@@ -48,6 +48,9 @@ class Passages(Scoped):
     mode: str
     degraded: str | None = Field(None, description="Why it ran in another mode than was asked.")
     items: list[Passage]
+    next_offset: int | None = Field(
+        None, description="Pass as offset for the hits that did not fit. Null at the end."
+    )
 
 
 class Lines(Paged):
@@ -65,4 +68,5 @@ class Context(Documents):
     kind: str = Field(description="project, checkout or global.")
     name: str | None
     path: str | None = Field(description="A project's workdir, or where a checkout is.")
-    instructions: str
+    instructions: str = Field(description="Long ones go on in the next pages.")
+    note: str | None = None

@@ -4,7 +4,7 @@ import inspect
 import logging
 import re
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -15,8 +15,9 @@ from pydantic import Field, ValidationError
 
 from ...domain.errors import DocumentExists, KnowledgeBaseNotFound, WorksteadError
 from ...domain.text import Id
-from . import tools
+from . import budget, tools
 from .boundary import ToolCaller
+from .roots import RootsRequired, roots_of
 
 INSTRUCTIONS = (
     "Documents of the project or git checkout that you work in, and global ones. The scope comes "
@@ -28,6 +29,8 @@ _FAULT = (
     "internal_error: Workstead met a fault of its own. Try once more, then tell the user that "
     "its log has the cause."
 )
+
+_REFUSAL_TOKENS = 8000
 
 Identify = Callable[[Any], ToolCaller]
 
@@ -58,6 +61,17 @@ class _Server(MCPServer):
         return listed
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
+        try:
+            return await self._call_checked(name, arguments, *rest, **more)
+        except ToolError as error:
+            # A refusal may quote an argument, which can be of any length.
+            if (short := budget.shortened(str(error), _REFUSAL_TOKENS)) == str(error):
+                raise
+            raise ToolError(f"{short}…") from None
+
+    async def _call_checked(
+        self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any
+    ) -> Any:
         for tool in await self.list_tools():
             if tool.name == name:
                 arguments = _checked_arguments(tool, arguments)
@@ -113,7 +127,11 @@ def _scoped(tool: Callable[..., Any], identify: Identify) -> Callable[..., Any]:
     def call(context: Context, **arguments: Any) -> Any:
         where = [arguments.pop(parameter.name) for parameter in _SCOPE[1:]]
         try:
-            return tool(identify(context).context(*where), **arguments)
+            return tool(
+                identify(context).context(*where, ask_roots=partial(roots_of, context)), **arguments
+            )
+        except RootsRequired as required:
+            return required.result
         except WorksteadError as error:
             raise ToolError(_advice(error)) from error
         except Exception:

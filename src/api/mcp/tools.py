@@ -17,7 +17,7 @@ from ...domain.preconditions import Precondition
 from ...domain.text import Id, Label, Text, storable
 from ...text.convert.formats.plain import is_escaped
 from ...text.editing import with_passage_replaced
-from . import results
+from . import budget, paging, results
 from .boundary import ToolContext
 
 # Given `Text | None`, the SDK would parse the argument as JSON, and take "null" for no argument.
@@ -31,17 +31,24 @@ Cursor = Annotated[str | None, Field(description="The next_cursor of the result 
 
 def get_context(context: ToolContext, limit: Limit = 50, cursor: Cursor = None) -> results.Context:
     """Call this first: which project or checkout you are in, its instructions and its documents."""
-    window = Window(limit, cursor)
-    found = context.workstead.contexts.of_scope(context.caller, context.scope, window)
-    return context.answer(results.Context, **found._asdict(), items=found.documents)
+
+    def fetch(window: Window) -> results.Context:
+        found = context.workstead.contexts.of_scope(context.caller, context.scope, window)
+        return context.answer(results.Context, **found._asdict(), items=found.documents)
+
+    return paging.context_page(Window(limit, cursor), fetch)
 
 
 def list_knowledge_bases(
     context: ToolContext, limit: Limit = 50, cursor: Cursor = None
 ) -> results.Bases:
     """List the knowledge bases. Use it when what you want is not in 'default'."""
-    page = context.workstead.bases.listed(context.caller, Window(limit, cursor))
-    return context.answer(results.Bases, **vars(page))
+
+    def fetch(window: Window) -> results.Bases:
+        page = context.workstead.bases.listed(context.caller, window)
+        return context.answer(results.Bases, **vars(page))
+
+    return paging.list_page(Window(limit, cursor), fetch)
 
 
 def list_documents(
@@ -57,8 +64,12 @@ def list_documents(
         return context.answer(results.Documents, items=[])
     selector = context.selector(knowledge_base, include_global)
     status = "trashed" if trashed else "live"
-    page = context.workstead.document_queries.listed(selector, Window(limit, cursor), status)
-    return context.answer(results.Documents, **vars(page))
+
+    def fetch(window: Window) -> results.Documents:
+        page = context.workstead.document_queries.listed(selector, window, status)
+        return context.answer(results.Documents, **vars(page))
+
+    return paging.list_page(Window(limit, cursor), fetch)
 
 
 def search_documents(
@@ -68,13 +79,14 @@ def search_documents(
     include_global: WithGlobal = True,
     mode: Mode = "hybrid",
     top_k: Annotated[int, Field(ge=1, le=MAX_TOP_K)] = 5,
+    offset: Annotated[int, Field(ge=0, description="The next_offset of the same search.")] = 0,
 ) -> results.Passages:
     """Find the passages that best answer a question. For an exact string, use grep_documents."""
     if context.is_unused(knowledge_base):
         return context.answer(results.Passages, mode=mode, items=[])
     selector = context.selector(knowledge_base, include_global)
     found = context.workstead.search.search(selector, query, mode, top_k)
-    return context.answer(results.Passages, **found._asdict())
+    return paging.passages_page(context.answer(results.Passages, **found._asdict()), offset)
 
 
 def grep_documents(
@@ -91,8 +103,12 @@ def grep_documents(
     if context.is_unused(knowledge_base):
         return context.answer(results.Lines, items=[])
     selector = context.selector(knowledge_base, include_global)
-    page = context.workstead.search.grep(selector, pattern, Window(limit, cursor))
-    return context.answer(results.Lines, **vars(page))
+
+    def fetch(window: Window) -> results.Lines:
+        page = context.workstead.search.grep(selector, pattern, window)
+        return context.answer(results.Lines, **vars(page))
+
+    return paging.list_page(Window(limit, cursor), fetch)
 
 
 def read_document(
@@ -101,18 +117,23 @@ def read_document(
     knowledge_base: Base = DEFAULT_BASE,
     include_global: WithGlobal = True,
     offset: Annotated[int, Field(ge=0, description="In characters.")] = 0,
-    limit: Annotated[int, Field(ge=1, le=100_000, description="In characters.")] = 20_000,
+    limit: Annotated[int, Field(ge=1, le=100_000, description="The most characters.")] = 20_000,
 ) -> results.Excerpt:
-    """Read a document's Markdown, a window at a time. It gives the version that an edit needs."""
+    """Read a document's Markdown, and the version that an edit needs. Go on from next_offset."""
     selector = context.selector(knowledge_base, include_global)
     document, markdown = context.workstead.document_queries.text(selector, document_id)
-    text, end = markdown.decode(), offset + limit
-    return results.Excerpt(
-        **dict(results.Document.model_validate(document)),
-        content=text[offset:end],
-        total_characters=len(text),
-        next_offset=end if end < len(text) else None,
-    )
+    text, fields = markdown.decode(), dict(results.Document.model_validate(document))
+    wanted = text[offset : offset + limit]
+
+    def excerpt(count: int) -> results.Excerpt:
+        return results.Excerpt(
+            **fields,
+            content=wanted[:count],
+            total_characters=len(text),
+            next_offset=offset + count if offset + count < len(text) else None,
+        )
+
+    return budget.fitted(len(wanted), excerpt)
 
 
 def add_document(

@@ -43,9 +43,9 @@ class Agent:
 def connect():
     with start_blocking_portal() as portal, ExitStack() as stack:
 
-        def connect(server):
-            client = stack.enter_context(portal.wrap_async_context_manager(Client(server)))
-            return Agent(portal, client)
+        def connect(server, **options):
+            opening = portal.wrap_async_context_manager(Client(server, **options))
+            return Agent(portal, stack.enter_context(opening))
 
         connect.close = stack.close
         yield connect
@@ -55,9 +55,9 @@ def connect():
 def agent_in(workstead, connect):
     """Alice's agent, in process: as on stdio in a directory, or with None as over HTTP."""
 
-    def agent_in(directory):
+    def agent_in(directory, **options):
         caller = Caller(Role.AGENT, "alice", "alice", None, Interface.MCP)
         tool_caller = ToolCaller(workstead, caller, directory and Path(directory))
-        return connect(create_server(lambda context: tool_caller))
+        return connect(create_server(lambda context: tool_caller), **options)
 
     return agent_in
