@@ -40,7 +40,8 @@ class Endpoint:
             response = refusal(error)
             if workstead.settings.oidc_issuer:
                 response.headers["WWW-Authenticate"] = challenge(request, workstead.settings)
-            return await response(scope, receive, send)
+            await response(scope, receive, send)
+            return
         check_query(scope["query_string"], set())
         permit = REQUEST_CONTEXT.get().acquire_permit(caller)
         scope["tool_caller"] = ToolCaller(workstead, caller)

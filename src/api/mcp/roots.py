@@ -5,7 +5,6 @@ They are asked for in each call that needs them, so a change needs no notificati
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote_to_bytes
 
@@ -13,7 +12,13 @@ from anyio import from_thread
 from mcp import MCPError
 from mcp.server.mcpserver import Context
 from mcp.shared.message import ServerMessageMetadata
-from mcp.types import InputRequiredResult, ListRootsRequest, ListRootsResult
+from mcp.types import (
+    INVALID_REQUEST,
+    METHOD_NOT_FOUND,
+    InputRequiredResult,
+    ListRootsRequest,
+    ListRootsResult,
+)
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import BaseModel, ValidationError
 
@@ -51,10 +56,14 @@ def roots_of(context: Context) -> Roots:
             raise RootsRequired
         if isinstance(answer := context.input_responses.get("roots"), ListRootsResult):
             return _parsed([str(root.uri) for root in answer.roots])
-    else:
-        with suppress(MCPError, ValidationError):
-            return _parsed([root.uri for root in from_thread.run(_ask, context).roots])
-    return Roots(has_failed=True)
+        return Roots(has_failed=True)
+    try:
+        return _parsed([root.uri for root in from_thread.run(_ask, context).roots])
+    except MCPError as error:
+        # Early SDKs declare roots for every client, and then answer that it has none.
+        return Roots(has_failed=error.code not in (METHOD_NOT_FOUND, INVALID_REQUEST))
+    except ValidationError:
+        return Roots(has_failed=True)
 
 
 async def _ask(context: Context) -> _Answer:

@@ -46,7 +46,7 @@ class WorkingDirectory:
             raise AmbiguousScope(f"Your client's roots are in several scopes: {named}. {_ADVICE}")
         for scope, _ in scopes.values():
             return scope
-        if roots.has_failed and self.own:
+        if roots.has_failed:
             raise AmbiguousScope(f"Your client offers roots, but did not list them. {_ADVICE}")
         return ResolvedScope(GLOBAL)
 

@@ -79,6 +79,7 @@ def test_a_root_that_is_not_here_is_no_reason_to_write_elsewhere(offering, other
     assert "invalid_path" in offering(offered, other).refused("get_context")
 
 
+@pytest.mark.filterwarnings("ignore:Pydantic serializer")
 @pytest.mark.parametrize("spelling", ["file://{}", "file://localhost{}/", "FILE:{}", "{}"])
 def test_a_loosely_spelled_root_is_understood(agent_in, repository, tmp_path, spelling):
     app = repository(tmp_path / "C# app?")
@@ -92,7 +93,7 @@ def test_a_loosely_spelled_root_is_understood(agent_in, repository, tmp_path, sp
 
 
 async def failing(context):
-    return ErrorData(code=-32601, message="Method not found")
+    return ErrorData(code=-32603, message="Internal error")
 
 
 async def silent(context):
@@ -107,6 +108,15 @@ def test_without_an_answer_only_a_directory_with_a_scope_will_do(
     options = {"list_roots_callback": callback, "mode": "legacy"}
     assert agent_in(app, **options).get_context().path == str(app)
     assert "did not list" in agent_in(tmp_path, **options).refused("get_context")
+
+
+@pytest.mark.parametrize("code", [-32600, -32601])
+def test_a_client_that_turns_out_not_to_support_roots_has_none(agent_in, tmp_path, code):
+    async def unsupported(context):
+        return ErrorData(code=code, message="Not supported")
+
+    agent = agent_in(tmp_path, list_roots_callback=unsupported, mode="legacy")
+    assert agent.get_context().kind == "global"
 
 
 def test_over_http_only_roots_in_the_workspace_count(http, alice, workstead, connect, app):
