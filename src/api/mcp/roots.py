@@ -11,6 +11,7 @@ from urllib.parse import unquote_to_bytes
 from anyio import from_thread
 from mcp import MCPError
 from mcp.server.mcpserver import Context
+from mcp.server.session import ServerSession
 from mcp.shared.message import ServerMessageMetadata
 from mcp.types import (
     INVALID_REQUEST,
@@ -68,7 +69,8 @@ def roots_of(context: Context) -> Roots:
 
 async def _ask(context: Context) -> _Answer:
     metadata = ServerMessageMetadata(related_request_id=context.request_id)
-    return await context.session.send_request(ListRootsRequest(), _Answer, WAIT_SECONDS, metadata)
+    session: ServerSession = context.session
+    return await session.send_request(ListRootsRequest(), _Answer, WAIT_SECONDS, metadata)
 
 
 def _parsed(uris: list[str]) -> Roots:

@@ -126,10 +126,9 @@ def _scoped(tool: Callable[..., Any], identify: Identify) -> Callable[..., Any]:
     @wraps(tool)
     def call(context: Context, **arguments: Any) -> Any:
         where = [arguments.pop(parameter.name) for parameter in _SCOPE[1:]]
+        where.append(partial(roots_of, context))
         try:
-            return tool(
-                identify(context).context(*where, ask_roots=partial(roots_of, context)), **arguments
-            )
+            return tool(identify(context).context(*where), **arguments)
         except RootsRequired as required:
             return required.result
         except WorksteadError as error:

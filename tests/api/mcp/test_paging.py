@@ -90,7 +90,7 @@ def test_lists_give_each_item_once(agent, alice):
         assert column(found, "filename") == [f"{name}.md" for name in reversed(names)]
 
     for number, name in enumerate(names):
-        ok(alice.post("/v1/knowledge-bases", json={"name": f"b{number}", "title": name}), 201)
+        ok(alice.post("/v1/knowledge", json={"name": f"b{number}", "title": name}), 201)
     found = pages(agent, "list_knowledge_bases")
     assert len(found) > 1
     assert sorted(filter(None, column(found, "title"))) == sorted(names)
