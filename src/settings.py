@@ -15,6 +15,8 @@ from .domain.errors import Misconfigured
 
 _ORIGIN = re.compile(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?")
 _BASE_URL = re.compile(rf"(?P<origin>{_ORIGIN.pattern})(?P<prefix>(/[\w.~%-]+)*)/?", re.I | re.A)
+_PREFIX = re.compile(r"(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*")
+_OWN_PATHS = ("v1", "mcp", "console", "docs", "openapi.json", "metrics", "healthz", "readyz")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -38,6 +40,7 @@ class Settings(BaseSettings):
     vector_cache_bytes: ByteSize = ByteSize(512 * 1024**2)
     allowed_origins: Annotated[tuple[str, ...], NoDecode] = ()
     public_url: str | None = None
+    root_path: str = ""
     oidc_issuer: str | None = None
     oidc_audience: str | None = None
     oidc_uid_claim: str = "sub"
@@ -64,6 +67,18 @@ class Settings(BaseSettings):
         if not (parts := _BASE_URL.fullmatch(url)):
             raise ValueError("must be like https://example.com or https://example.com/workstead")
         return _origin(parts["origin"]) + parts["prefix"]
+
+    @field_validator("root_path")
+    @classmethod
+    def _is_a_prefix(cls, given: str, others: ValidationInfo) -> str:
+        given = given or urlsplit(others.data.get("public_url") or "").path
+        prefix = f"/{given.strip('/')}".rstrip("/")
+        if not _PREFIX.fullmatch(prefix):
+            raise ValueError("must be a path like /workstead, of ASCII letters, digits and -._~")
+        if (first := prefix[1:].partition("/")[0]) in _OWN_PATHS:
+            # A request could not be told from one whose prefix a proxy has stripped.
+            raise ValueError(f"must not start with /{first}, which Workstead's own routes use")
+        return prefix
 
     @field_validator("oidc_issuer")
     @classmethod

@@ -1,7 +1,7 @@
 """The ASGI application."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from typing import Any
 
@@ -17,7 +17,9 @@ from ..settings import Settings
 from .http import openapi, problems
 from .http.concurrency import ConcurrencyLimiter
 from .http.context import RequestContextMiddleware
+from .http.lifecycle import Lifecycle, OpenOnRequest
 from .http.metrics import Metrics
+from .http.prefix import UnderPrefix
 from .mcp import sign_in
 from .mcp.over_http import Endpoint
 from .routes import (
@@ -70,8 +72,8 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
     settings = workstead.settings if workstead else Settings.from_environment()
     metrics = Metrics()
 
-    @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+    @contextmanager
+    def running() -> Iterator[None]:
         if already_paired:
             require_marker(Home(settings.home))
         with (
@@ -83,12 +85,13 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
             app.state.workstead = opened
             yield
 
+    lifecycle = Lifecycle(running)
     app = App(
         title="Workstead",
         version=version("workstead"),
         summary="Projects, conversations, workspaces and documents for AI agent platforms.",
         license_info={"name": "Apache-2.0", "identifier": "Apache-2.0"},
-        lifespan=lifespan,
+        lifespan=lifecycle.lifespan,
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
@@ -100,6 +103,9 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
     app.state.workstead = workstead
     app.state.limiter, app.state.metrics = ConcurrencyLimiter(settings.user_concurrency), metrics
     app.allowed_origins = settings.allowed_origins
+    app.add_middleware(OpenOnRequest, lifecycle, is_given=workstead is not None)
+    if settings.root_path:
+        app.add_middleware(UnderPrefix, settings.root_path)
     problems.install(app)
     for router in (
         conversations.router,

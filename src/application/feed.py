@@ -64,6 +64,11 @@ class Feed:
         records = log.matching(self._database, wanted, after, through, BATCH)
         return records, records[-1].position if len(records) == BATCH else head
 
+    @staticmethod
+    def is_last_batch(records: list[Record]) -> bool:
+        """Whether it reached the end that the log had when it was read."""
+        return len(records) < BATCH
+
 
 def visible_to(caller: Caller, asked: Wanted) -> Wanted:
     """A caller who names no user asks for the events of all users."""

@@ -21,7 +21,8 @@ _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--workers", type=click.IntRange(1), default=1, show_default=True)
-def serve(host: str, port: int, workers: int) -> None:
+@click.option("--root-path", help="The path prefix that a proxy serves it under, like /workstead.")
+def serve(host: str, port: int, workers: int, root_path: str | None) -> None:
     """Serve the API and the console. A first run prints a token."""
     # Imported here, so that the other commands start without them.
     import uvicorn
@@ -30,6 +31,8 @@ def serve(host: str, port: int, workers: int) -> None:
     from ..api.http.protocol import Protocol
     from ..api.http.workers import DRAIN_SECONDS, Workers
 
+    if root_path is not None:
+        os.environ["WORKSTEAD_ROOT_PATH"] = root_path  # Each worker reads its own settings.
     with _listen(host, port) as listener:
         _greet(listener)
         allow_many_open_files()
@@ -70,8 +73,9 @@ def _listen(host: str, port: int) -> socket.socket:
 
 def _greet(listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
-    url = _url(_LOOPBACK.get(host, host), port)
-    with bootstrap(Settings.from_environment()) as workstead:
+    settings = Settings.from_environment()
+    url = _url(_LOOPBACK.get(host, host), port) + settings.root_path
+    with bootstrap(settings) as workstead:
         first = workstead.tokens.issue_first()
         # A browser never sends the fragment, so the token reaches no log.
         console = f"{url}/#token={first.secret}" if first else f"{url}/"

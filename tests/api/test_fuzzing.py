@@ -121,6 +121,8 @@ def check(case, session, url, token):
         if response.headers.get("Content-Type", "").startswith("text/event-stream"):
             response.raw.close()  # It has no end.
         case.validate_response(response, checks=CHECKS)
+    if response.status_code in (204, 304):
+        assert "Content-Type" not in response.headers
     # Schemathesis checks the headers that the spec names, and passes over any others.
     declared = case.operation.definition.raw["responses"][str(response.status_code)]
     known = TRANSPORT_HEADERS | set(map(str.lower, declared.get("headers", ())))

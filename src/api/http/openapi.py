@@ -1,5 +1,7 @@
 """The parts of the OpenAPI spec that no route's signature shows."""
 
+import json
+from collections.abc import Iterator
 from typing import Any
 
 from .event_schemas import SCHEMAS, add_event_schemas
@@ -43,13 +45,17 @@ def complete(spec: dict[str, Any]) -> dict[str, Any]:
                 operation["security"] = [{"bearer": []}]
                 operation.setdefault("parameters", []).extend(request_headers(_ON_BEHALF_OF))
                 _drop_null_body(operation)
+            _order_path_parameters(path, operation)
             if "412" in operation["responses"]:
                 operation["parameters"] += request_headers(_CONDITIONS)
-    # A generated client would send these defaults, and so reset what its user left out.
+            if "text/event-stream" in operation["responses"].get("200", {}).get("content", {}):
+                _require_an_end(operation)
+    for schema in _schemas_in(spec):
+        if schema.get("type") == "integer":
+            schema["format"] = "int64"  # Java and Go would take a size to fit in 32 bits.
     for name, schema in components["schemas"].items():
-        if name.endswith("Changes"):
-            for field in schema["properties"].values():
-                field.pop("default", None)
+        for field in schema.get("properties", {}).values():
+            _move_default_to_description(field, is_patch=name.endswith("Changes"))
     return spec
 
 
@@ -90,3 +96,36 @@ def _drop_null_body(operation: dict[str, Any]) -> None:
         match content["schema"]:
             case {"anyOf": [schema, {"type": "null"}]}:
                 content["schema"] = schema
+
+
+def _order_path_parameters(path: str, operation: dict[str, Any]) -> None:
+    """Generators make them positional arguments, which a reader expects in the path's order."""
+    operation.get("parameters", []).sort(
+        key=lambda it: path.index(f"{{{it['name']}}}") if it["in"] == "path" else len(path)
+    )
+
+
+def _require_an_end(operation: dict[str, Any]) -> None:
+    """A generated client reads an answer whole, and would wait for ever on an endless stream."""
+    [duration] = [it for it in operation["parameters"] if it["name"] == "duration"]
+    seconds, _ = duration["schema"]["anyOf"]
+    duration |= {"required": True, "schema": seconds | {"default": 0}}
+
+
+def _schemas_in(part: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(part, dict):
+        if isinstance(part.get("type"), str):
+            yield part
+        part = [value for name, value in part.items() if name != "examples"]
+    if isinstance(part, list):
+        for value in part:
+            yield from _schemas_in(value)
+
+
+def _move_default_to_description(field: dict[str, Any], *, is_patch: bool) -> None:
+    """Some generators make a field with a default required. Others always send the default, which
+    in a patch resets what their user left out."""
+    default = field.pop("default", None)
+    if default is not None and not is_patch:
+        sentence = f"Default: `{json.dumps(default)}`."
+        field["description"] = f"{field.get('description', '')} {sentence}".lstrip()

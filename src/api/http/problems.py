@@ -143,9 +143,8 @@ async def _handle(request: Request, error: Exception) -> Response:
             return refusal(errors.InvalidRequest(" ".join(faults)))
         case HTTPException(status_code=status):
             code = HTTPStatus(status).name.lower()
-            detail = (
-                f"{request.method} {request.url.path}: {error.detail}. See /docs for the routes."
-            )
+            advice = f"See {request.scope.get('root_path', '')}/docs for the routes."
+            detail = f"{request.method} {request.url.path}: {error.detail}. {advice}"
             return _response(_problem(status, code, detail), dict(error.headers or {}))
         case NotModified():
             return Response(status_code=304, headers=error.headers)

@@ -119,6 +119,8 @@ class AuthenticatedRequest(Request):
 
 class Route(APIRoute):
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        if options.get("status_code") == 204:
+            options["response_class"] = Response  # FastAPI's own would call the empty body JSON.
         super().__init__(path, _as_coroutine(endpoint), **options)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:

@@ -20,7 +20,7 @@ from ...domain.text import Id, Label
 from ...projections.documents import DocumentRow
 from ...text.convert.decoding import decode
 from ..http.conditional import check_read
-from ..http.download import DOWNLOADED, INERT, RANGE_PARAMETERS, Download
+from ..http.download import BYTES, DOWNLOADED, INERT, RANGE_PARAMETERS, Download
 from ..http.openapi import always
 from ..http.parameters import AsOf, Cursor, Limit, PathId
 from ..http.problems import documented
@@ -189,7 +189,8 @@ def get_document_content(
 
 @router.put(
     "/documents/{document_id}/content",
-    openapi_extra=_body(_MARKDOWN),
+    # Some generators know no text bodies, and would leave the body out.
+    openapi_extra=_body(_MARKDOWN | BYTES),
     responses=CHANGED
     | documented(*_CHANGING, errors.TooLarge, errors.EmptyDocument, errors.UndecodableText),
 )

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from math import inf
 from time import monotonic
 from typing import Annotated
 
@@ -15,6 +16,7 @@ from ...domain.errors import Unauthenticated, Unavailable
 from ...domain.paging import Window
 from ...domain.text import Id, Label, Text, compact_json
 from ...store.log_filters import Order, Wanted
+from ..http.lifecycle import server_is_stopping
 from ..http.openapi import always
 from ..http.parameters import Cursor, Limit, OptionalMoment
 from ..http.problems import Responses, documented
@@ -40,10 +42,20 @@ Conversation = Annotated[Id | None, Query(description="The conversation of that 
 Since = Annotated[OptionalMoment, Query(description="From this position, or time with an offset.")]
 Until = Annotated[OptionalMoment, Query(description="Up to and including this position or time.")]
 LastEventId = Annotated[int | None, Header(ge=0, lt=2**63, description="Overrides `after`.")]
+Duration = Annotated[
+    int | None,
+    Query(
+        ge=0,
+        le=24 * 3600,
+        description="End the stream after this many seconds, once it has caught up. A client "
+        "that reads events as they come may leave it out, and the stream then has no end.",
+    ),
+]
 
 _UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 _STREAM: Responses = {
     200: {
+        "description": "Server-sent events. Each one's `data` is a `CloudEvent` in JSON.",
         "content": {"text/event-stream": {"schema": {"type": "string"}}},
         "headers": always(_UNBUFFERED),
     }
@@ -100,23 +112,26 @@ async def stream_events(
     filters: Filters,
     after: After = 0,
     last_event_id: LastEventId = None,
+    duration: Duration = None,
 ) -> Response:
     """The same as server-sent events, each with its position as `id`, until the token ends."""
     asked, period = filters
     wanted = visible_to(request.caller, asked)
     start = after if last_event_id is None else last_event_id
     await in_thread(request.workstead.feed.require_valid, start, period)
-    return EventSourceResponse(_messages(request, wanted, period, start), headers=_UNBUFFERED)
+    end_at = inf if duration is None else monotonic() + duration
+    messages = _messages(request, wanted, period, start, end_at)
+    return EventSourceResponse(messages, headers=_UNBUFFERED)
 
 
 async def _messages(
-    request: AuthenticatedRequest, wanted: Wanted, period: Period, after: int
+    request: AuthenticatedRequest, wanted: Wanted, period: Period, after: int, end_at: float
 ) -> AsyncIterator[bytes]:
     """The next batch is read only when the client has taken the last."""
     answer, keep_alive_at = Endless.declared_in(request.scope), monotonic()
     # The status has been sent. The client learns the reason when it reconnects.
     with suppress(Unauthenticated, Unavailable):
-        while not answer.must_end:
+        while not (answer.must_end or server_is_stopping()):
             records, end = await in_thread(request.workstead.feed.next_batch, wanted, after, period)
             # After the read, so that nothing recorded since a revocation gets out.
             caller = await authenticate(request.workstead, request, request.caller.interface)
@@ -127,6 +142,8 @@ async def _messages(
             for record in records:
                 data = cloud_event(request.workstead.feed.source, record)
                 yield format_sse_event(data_str=data, id=str(record.position))
+            if request.workstead.feed.is_last_batch(records) and monotonic() >= end_at:
+                return
             if not records:
                 if monotonic() >= keep_alive_at:
                     keep_alive_at = monotonic() + KEEP_ALIVE_SECONDS

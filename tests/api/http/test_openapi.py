@@ -1,15 +1,22 @@
 """The spec is good enough to generate a client from."""
 
+import ast
 import json
 import re
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from openapi_schema_validator import OAS31Validator
 from openapi_spec_validator import validate
 
+from tests.docs.test_reference import rows
 from tests.formats import stored
 from workstead.api.app import create_app
-from workstead.application.feed import cloud_event
+from workstead.api.http.problems import Problem
+from workstead.api.schemas.base import Schema
+from workstead.application import feed
+from workstead.domain import errors
 from workstead.domain.events import EVENT_TYPES
 from workstead.store.records import Record
 
@@ -81,10 +88,91 @@ def test_every_body_has_an_example_that_fits_its_schema(spec):
                 assert faults(spec, name, example) == [], name
 
 
-@pytest.mark.parametrize("name", ["ProjectChanges", "ConversationChanges"])
-def test_a_patch_has_no_defaults_for_a_client_to_send(spec, name):
-    fields = spec["components"]["schemas"][name]["properties"]
-    assert [field for field, schema in fields.items() if "default" in schema] == []
+def test_no_field_has_a_default_that_a_generator_would_require_or_send(spec):
+    for name, schema in spec["components"]["schemas"].items():
+        fields = schema.get("properties", {})
+        assert [field for field in fields if "default" in fields[field]] == [], name
+
+
+def test_a_default_is_told_in_words_except_in_a_patch(spec):
+    schemas = spec["components"]["schemas"]
+    assert "expires_in" not in schemas["StartRun"].get("required", ())
+    assert schemas["StartRun"]["properties"]["expires_in"]["description"].endswith("`3600`.")
+    assert "Default" not in json.dumps([schemas["ProjectChanges"], schemas["ConversationChanges"]])
+
+
+def descendants(kind):
+    return [it for child in kind.__subclasses__() for it in (child, *descendants(child))]
+
+
+def test_a_field_that_an_answer_always_has_is_required(spec):
+    schemas = spec["components"]["schemas"]
+    answers = [it for it in (Problem, *descendants(Schema)) if it.__name__ in schemas]
+    assert len(answers) > 30
+    for model in answers:
+        always = {name for name, field in model.model_fields.items() if not field.exclude_if}
+        assert set(schemas[model.__name__]["required"]) == always, model
+
+
+def test_path_parameters_come_in_the_order_of_the_path(operations):
+    for route, operation in operations.items():
+        declared = [it["name"] for it in operation.get("parameters", ()) if it["in"] == "path"]
+        assert declared == re.findall(r"{(\w+)}", route), route
+
+
+def test_every_integer_has_64_bits(spec):
+    text = json.dumps(spec)
+    assert text.count('"type": "integer"') == text.count('"format": "int64"') > 0
+
+
+def test_every_body_is_described_and_an_answer_without_one_has_no_content(operations):
+    for route, operation in operations.items():
+        for status, response in operation["responses"].items():
+            assert ("content" in response) == (status not in ("204", "304")), (route, status)
+            assert all(it["schema"] for it in response.get("content", {}).values()), route
+        if content := operation.get("requestBody", {}).get("content"):
+            known_to_all = {"application/json", "application/octet-stream", "multipart/form-data"}
+            assert content.keys() & known_to_all, route
+            assert all(it["schema"] for it in content.values()), route
+
+
+def test_a_stream_that_is_called_as_the_spec_requires_has_an_end(operations, alice):
+    required = {
+        it["name"]: it["schema"]["default"]
+        for it in operations["GET /v1/events/stream"]["parameters"]
+        if it.get("required")
+    }
+    for _ in range(3):
+        alice.start_conversation()
+    events = alice.request("GET", "/v1/events").json()["items"]
+
+    with patch.object(feed, "BATCH", 2):
+        stream = alice.request("GET", "/v1/events/stream", params=required).text
+
+    assert list(map(json.loads, re.findall(r"^data: (.*)", stream, re.M))) == events
+
+
+def test_the_error_codes_are_those_of_the_manual(spec):
+    listed = {(str(it["status"]), code) for code, it in spec["x-error-codes"].items()}
+    assert listed == set(rows(r"(\d{3}) \| `(\w+)`"))
+    assert spec["components"]["schemas"]["ErrorCode"]["enum"] == list(spec["x-error-codes"])
+
+
+def test_every_member_that_an_error_is_raised_with_is_declared_for_its_code(spec):
+    members = spec["components"]["schemas"]["Problem"]["properties"]
+    raised = {
+        (kind.code, keyword.arg)
+        for file in Path(errors.__file__).parents[1].rglob("*.py")
+        for call in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(call, ast.Call)
+        and (kind := vars(errors).get(getattr(call.func, "id", getattr(call.func, "attr", ""))))
+        and getattr(kind, "code", None) in spec["x-error-codes"]
+        for keyword in call.keywords
+        if keyword.arg
+    }
+    assert ("undo_conflict", "conflicts") in raised
+    for code, name in raised:
+        assert f"`{code}`" in members.get(name, {}).get("description", ""), (code, name)
 
 
 @pytest.mark.parametrize("route", ["POST /v1/conversations", "POST /v1/tokens"])
@@ -103,10 +191,10 @@ def test_every_event_type_is_a_choice_of_cloud_event(spec):
 
 @pytest.mark.parametrize("release", stored.RELEASES, ids=lambda folder: folder.name)
 def test_every_event_that_a_release_stored_fits_the_schema_of_its_type(spec, release):
-    rows = stored.rows(release, f"SELECT {', '.join(Record._fields)} FROM events")
-    assert rows
-    for record in map(Record._make, rows):
-        event = json.loads(cloud_event("/workstead/1", record))
+    records = stored.rows(release, f"SELECT {', '.join(Record._fields)} FROM events")
+    assert records
+    for record in map(Record._make, records):
+        event = json.loads(feed.cloud_event("/workstead/1", record))
         assert faults(spec, f"{record.type}Event", event) == [], record.type
         declared = spec["components"]["schemas"][f"{record.type}Data"]["properties"]
         assert event["data"].keys() <= declared.keys(), record.type

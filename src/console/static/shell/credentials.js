@@ -1,7 +1,9 @@
 import { Api } from "../api/client.js";
 import { Problem } from "../api/problem.js";
+import { ROOT } from "./root.js";
 
-const KEY = "workstead.token";
+// Installations under different prefixes of one origin share its storage.
+const KEY = `workstead.token${ROOT}`;
 
 export const savedToken = () => localStorage.getItem(KEY);
 
@@ -21,7 +23,7 @@ export function takeLinkToken() {
 export async function signIn(token) {
   // No header can carry other characters, and `fetch` would report them as a network failure.
   if (!/^[!-~]+$/.test(token)) throw new Problem({ status: 401, code: "unauthenticated" });
-  const api = new Api({ token });
+  const api = new Api({ baseUrl: ROOT, token });
   const { uid } = await api.get("/v1/me");
   if (uid === null) throw new Problem({ status: 400, code: "user_required" });
   localStorage.setItem(KEY, token);
