@@ -10,6 +10,7 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from time import perf_counter
 
+from starlette.routing import Mount
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...domain.identity import Caller
@@ -65,7 +66,9 @@ class RequestContextMiddleware:
 
     def _report(self, scope: Scope, context: RequestContext, seconds: float) -> None:
         # The route's pattern, never the URL, which may hold users' text or a token.
-        route = getattr(scope.get("route"), "path", "other")
+        # If none of ours matched, the last route that did may be the mount that leads here.
+        matched = scope.get("route")
+        route = "other" if matched is None or isinstance(matched, Mount) else matched.path
         method = scope["method"] if scope["method"] in _METHODS else "OTHER"
         self._metrics.count_request(method, route, context.status, seconds)
         if logger.isEnabledFor(logging.INFO):

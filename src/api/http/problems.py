@@ -13,6 +13,8 @@ from starlette.requests import ClientDisconnect
 from ...domain import errors
 from ...domain.errors import WorksteadError
 from ...domain.undo import Conflict
+from ...projections.catalog import ProjectionFailed
+from ...store.records import UnreadableEvent
 from ..schemas.base import absent_if_none
 from .conditional import NotModified
 
@@ -115,11 +117,13 @@ def described(*kinds: type[WorksteadError]) -> dict[str, Any]:
 
 def of_no_route() -> list[dict[str, Any]]:
     """Examples of the errors that no route declares."""
-    return [
-        _problem(404, errors.NotFound.code, str(errors.NotFound.__doc__)).model_dump(),
-        _problem(405, "method_not_allowed", "The address does not take this method.").model_dump(),
-        _problem(500, "internal_error", _FAULT).model_dump(),
+    kinds = (errors.NotFound, ProjectionFailed, UnreadableEvent)
+    examples = [
+        *(_problem(status_of(kind), kind.code, str(kind.__doc__)) for kind in kinds),
+        _problem(405, "method_not_allowed", "The address does not take this method."),
+        _problem(500, "internal_error", _FAULT),
     ]
+    return [example.model_dump() for example in examples]
 
 
 def install(app: FastAPI) -> None:

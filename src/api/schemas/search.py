@@ -46,7 +46,7 @@ class MatchingLine(_Excerpt):
 
 
 class MatchingLinePage(Listed[MatchingLine]):
-    degraded: str | None = Field(None, description="Which documents could not be read, if any.")
+    degraded: str | None = Field(description="Which documents could not be read, if any.")
 
 
 class ScopeStats(Schema):
