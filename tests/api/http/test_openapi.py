@@ -110,7 +110,8 @@ def test_a_field_that_an_answer_always_has_is_required(spec):
     answers = [it for it in (Problem, *descendants(Schema)) if it.__name__ in schemas]
     assert len(answers) > 30
     for model in answers:
-        always = {name for name, field in model.model_fields.items() if not field.exclude_if}
+        fields = model.model_fields.items()
+        always = {name for name, field in fields if not (field.exclude or field.exclude_if)}
         assert set(schemas[model.__name__]["required"]) == always, model
 
 

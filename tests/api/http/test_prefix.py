@@ -167,3 +167,8 @@ def test_a_root_path_that_could_not_work_is_refused(monkeypatch, given):
     monkeypatch.setenv("WORKSTEAD_ROOT_PATH", given)
     with pytest.raises(Misconfigured, match="WORKSTEAD_ROOT_PATH: must"):
         Settings.from_environment()
+
+
+def test_the_public_url_gives_the_root_path_unless_that_is_set():
+    assert Settings(public_url="https://example.com/ws/").root_path == "/ws"
+    assert Settings(public_url="https://example.com/ws", root_path="/").root_path == ""
