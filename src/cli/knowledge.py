@@ -1,5 +1,6 @@
 """workstead knowledge"""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -10,11 +11,11 @@ from typing import Any, NamedTuple, get_args
 import click
 from pydantic import ValidationError
 
-from ..application.documents import reconverting, reindexing
+from ..application.documents import reconverting, reindexing, removing
 from ..application.documents.bases import DEFAULT_BASE, CreateKnowledgeBase
 from ..application.documents.commands import DocumentCommands, Source
 from ..application.documents.locating import ResolvedScope
-from ..application.documents.lookup import ScopeSelector
+from ..application.documents.lookup import ScopeSelector, require_scope
 from ..application.documents.scopes import ScopeSummary, described, with_documents
 from ..application.documents.syncing import Result, Sync, Synced, failure, prepare
 from ..application.identity.tokens import FIRST_USER
@@ -27,7 +28,7 @@ from ..domain.identity import operator_for
 from ..domain.omission import Omission
 from ..domain.paging import Window
 from ..materializer.documents.checkouts import WholeDisk, is_checkout
-from ..projections import documents
+from ..projections import documents, knowledge_bases
 from ..text.convert.formats.ocr import INSTALL_OCR, has_ocr
 from .terminal import (
     escaped,
@@ -39,6 +40,10 @@ from .terminal import (
     report,
     uid,
 )
+
+_ALL = Window(sys.maxsize - 2)  # A query asks for up to two more, in 64 bits.
+_LISTED = ["id", "filename", "size", "version", "updated_at"]
+_LISTED_IN_JSON = ["knowledge_base", "project_id", "status", "source_mode", "created_at"]
 
 user_option = click.option(
     "--user", type=uid, default=FIRST_USER, show_default=True, help="Whose documents."
@@ -117,7 +122,7 @@ def targeted(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.group()
 def knowledge() -> None:
-    """Add, sync and search documents."""
+    """Add, sync, list, search and remove documents."""
 
 
 @knowledge.command()
@@ -158,6 +163,44 @@ def sync(target: Target, folder: Path, delete: bool, overwrite: bool, as_json: b
             results.append(result)
             advance(1)
     _report(selector, results, as_json, leaving_out=("added", "unchanged"))
+
+
+@knowledge.command("list")
+@click.option("--trash", is_flag=True, help="List the trashed ones instead.")
+@click.option("--include-global", is_flag=True, help="List the global ones too.")
+@targeted
+@json_option
+def list_documents(target: Target, trash: bool, include_global: bool, as_json: bool) -> None:
+    """List a scope's documents, by name."""
+    workstead, rows = open_workstead(), []
+    selector = target.selector(workstead, target.scope(workstead))
+    selector = selector._replace(include_global=include_global)
+    # Before the first `add` the default base is merely empty. Another name may be mistyped.
+    if target.kb != DEFAULT_BASE or knowledge_bases.named(
+        workstead.database, target.user, target.kb
+    ):
+        status = "trashed" if trash else "live"
+        rows = workstead.document_queries.listed(selector, _ALL, status).items
+    elif not selector.is_resolved:
+        require_scope(workstead.database, target.user, selector.scope)
+    fields = _LISTED + (_LISTED_IN_JSON if as_json else ["project_id"] * include_global)
+    listed = [
+        {field: getattr(row, field) for field in fields} | {"locked": bool(row.locked)}
+        for row in sorted(rows, key=lambda row: row.filename)
+    ]
+    report(listed, as_json, "There are no documents in this scope. See `knowledge scopes`.")
+
+
+@knowledge.command()
+@click.argument("names", metavar="NAME...", nargs=-1, required=True)
+@targeted
+@json_option
+def remove(target: Target, names: Sequence[str], as_json: bool) -> None:
+    """Move documents to the trash. A NAME is a filename, an id, or the file that was added."""
+    workstead = open_workstead()
+    sources = (Path(name).parent for name in names if os.path.isfile(name))
+    selector = target.selector(workstead, target.scope(workstead, sources))
+    _report(selector, removing.remove(workstead, selector, list(names)), as_json, leaving_out=())
 
 
 @knowledge.command()
@@ -271,7 +314,7 @@ def scopes(user: str, as_json: bool) -> None:
             return not is_checkout(Path(str(scope.path)))
         return scope.path is not None and not (workspace / scope.path).is_dir()
 
-    found = with_documents(workstead.database, operator_for(user), Window(sys.maxsize)).items
+    found = with_documents(workstead.database, operator_for(user), _ALL).items
     report([s._asdict() | {"gone": is_gone(s)} for s in found], as_json, "There are no documents.")
 
 

@@ -5,16 +5,13 @@ planner cannot tell which of two values is the rarer, so the choice is made here
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from .database import Reader, Row, placeholders
 from .records import Record
 
 Order = Literal["asc", "desc"]
 
-# The filters' indexes end in this expression. A query that orders by it cannot be planned as a
-# walk through the primary key, which PostgreSQL would otherwise often choose.
-_INDEXED_POSITION = "position + 0"
 _BY_A_RUN = "substr(credential, 1, 4) = 'run:'"
 _END = 2**63 - 1
 _LONGEST_STRIDE = 10_000
@@ -43,10 +40,9 @@ class _Index(NamedTuple):
 
     key: str
     where: str = "TRUE"
-    position: str = _INDEXED_POSITION
 
 
-_USER = _Index("uid", position="position")
+_USER = _Index("uid")
 _SUBJECT, _TYPE, _ACTOR = _Index("subject"), _Index("type"), _Index("actor")
 _CREDENTIAL = _Index("credential")
 _RUN = _Index("substr(credential, 5, 36)", _BY_A_RUN)
@@ -56,12 +52,24 @@ _Filter = dict[_Index, Sequence[str]]
 """An event passes if it has any of the values, under any of the keys."""
 
 
+class _Scan(NamedTuple):
+    """The SQL that makes a query read one stretch of one index."""
+
+    condition: str
+    params: Sequence[str | int]
+    order: str
+
+
 class _Span(NamedTuple):
     """The positions that are left to look through, and from which end."""
 
     after: int
     through: int
     order: Order
+
+    def scan(self, position: str, condition: str = "TRUE", *params: str) -> _Scan:
+        within = f"{condition} AND {position} > ? AND {position} <= ?"
+        return _Scan(within, [*params, self.after, self.through], f"{position} {self.order}")
 
     def cut(self, position: int) -> tuple["_Span", "_Span"]:
         """As far as the position, and beyond it."""
@@ -84,7 +92,7 @@ def matching(
         # Several queries may follow. An event that came between them could be passed over.
         span = span._replace(through=reader.value("SELECT position FROM log_head"))
     if not filters or span.through - span.after <= limit:  # Nothing to skip, or next to nothing.
-        rows = _select(reader, _COLUMNS, "position", "TRUE", [], filters, span, limit)
+        rows = _select(reader, _COLUMNS, span.scan("position"), filters, limit)
     elif len(filters) == 1 or wanted.subject is not None:  # One subject has few events.
         rows = _along(reader, _COLUMNS, filters[0], filters[1:], span, limit)
     else:
@@ -138,26 +146,25 @@ def _along(
     """The first rows in one filter's indexes that pass the others."""
     found = {}
     for index, values in followed.items():
-        condition = f"{index.where} AND {index.key} = ?"
         for value in values:
-            rows = _select(
-                reader, columns, index.position, condition, [value], checked, span, limit
-            )
+            rows = _select(reader, columns, _scan(index, value, span), checked, limit)
             found.update({row[0]: row for row in rows})
     return [found[position] for position in sorted(found, reverse=span.order == "desc")[:limit]]
 
 
+def _scan(index: _Index, value: str, span: _Span) -> _Scan:
+    """PostgreSQL likes to walk the primary key instead. This asks for an order that it lacks."""
+    if index is not _USER:
+        return span.scan("position + 0", f"{index.where} AND {index.key} = ?", value)
+    # This index ends in the plain position. With `=`, the planner would drop `uid` from the order.
+    scan = span.scan("position", "uid IN (?, ?)", value, value)
+    return scan._replace(order=f"uid {span.order}, {scan.order}")
+
+
 def _select(
-    reader: Reader,
-    columns: str,
-    position: str,
-    condition: str,
-    params: list[Any],
-    checked: list[_Filter],
-    span: _Span,
-    limit: int,
+    reader: Reader, columns: str, scan: _Scan, checked: list[_Filter], limit: int
 ) -> list[Row]:
-    conditions = [condition]
+    conditions, params = [scan.condition], list(scan.params)
     for each in checked:
         # With `|| ''`, the planner cannot take this filter's index in place of the chosen one.
         options = (
@@ -165,9 +172,8 @@ def _select(
             for index, values in each.items()
         )
         conditions.append(f"({' OR '.join(options)})")
-        params = [*params, *(value for values in each.values() for value in values)]
+        params += [value for values in each.values() for value in values]
+    where = " AND ".join(conditions)
     return reader.query(
-        f"SELECT {columns} FROM events WHERE {' AND '.join(conditions)}"
-        f" AND {position} > ? AND {position} <= ? ORDER BY {position} {span.order} LIMIT {limit}",
-        [*params, span.after, span.through],
+        f"SELECT {columns} FROM events WHERE {where} ORDER BY {scan.order} LIMIT {limit}", params
     )

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from tests.support.client import ok
 from workstead.application.commit.unit_of_work import system
 from workstead.cli import audit as commands
 from workstead.domain.checkout import Checkout, checkout_ids
@@ -54,6 +55,9 @@ def test_the_log_is_filtered_and_followed(audit, alice, bob, clock, monkeypatch)
         ("--user", "bob", "--until", 5): [4, 5],
         ("--subject", first.id, "--since", 3): [3],
         ("--type", "ProjectCreated", "--type", "workstead.ConversationBound"): [1, 3, 4, 6],
+        ("--actor", "bob", "--type", "ProjectCreated"): [4],
+        ("--credential", ok(alice.get("/v1/events"))["items"][0].credential): [1, 2, 3],
+        ("--conversation", first.id): [],
         ("--since", clock().isoformat()): [4, 5, 6],
     }.items():
         assert positions(audit("log", "--json", *options)) == expected

@@ -1,11 +1,19 @@
 """A query's cost follows its answer, not the size of the account. Counted in rows, not timed."""
 
+from itertools import count, product
+from uuid import uuid4
+
+import pytest
+
 from workstead.application.commit.unit_of_work import system
 from workstead.application.projects.requests import LinkProject, StartConversation
 from workstead.domain.paging import Window
 from workstead.domain.paths import RelativePath
 from workstead.projections import conversations, history, projects, visibility
 from workstead.projections.conversations import Filter
+from workstead.store import log
+from workstead.store.log import Wanted
+from workstead.store.records import Record
 from workstead.store.sqlite import SqliteConnection
 
 FIVE = Window(5)
@@ -34,14 +42,14 @@ def test_no_query_reads_more_as_the_account_grows(workstead, subtests):
 
     def link(path):
         (workstead.users.ensure("ann").workspace / path).mkdir(parents=True)
-        request = LinkProject(name=path, workdir={"mode": "linked", "path": path})
+        request = LinkProject(name=path, external_id=path, workdir={"mode": "linked", "path": path})
         return workstead.projects.link(ann, request).resource.project.id
 
     def start(**fields):
         return workstead.conversations.start(ann, StartConversation(**fields)).resource[0].id
 
-    def grow(count):
-        for _ in range(count):
+    def grow(times):
+        for _ in range(times):
             start(parent_id=start())
             start(project_id=busy)
         workstead.directories.step()
@@ -58,6 +66,9 @@ def test_no_query_reads_more_as_the_account_grows(workstead, subtests):
         "children": lambda tx: conversations.subagents(tx, "ann", first),
         "history": lambda tx: history.candidates(tx, "ann", None, FIVE),
         "projects": lambda tx: projects.selectable(tx, "ann", projects.Filter(), FIVE),
+        "external project": lambda tx: projects.selectable(
+            tx, "ann", projects.Filter(external_id="busy"), FIVE
+        ),
         "under": lambda tx: projects.at_or_under(tx, "ann", RelativePath.parse("busy")),
         "visible": lambda tx: visibility.roots(tx, "ann"),
     }
@@ -68,3 +79,54 @@ def test_no_query_reads_more_as_the_account_grows(workstead, subtests):
     for name, query in queries.items():
         with subtests.test(name):
             assert work(workstead, query) <= 1.5 * small[name] + 20
+
+
+@pytest.mark.parametrize("has_statistics", [False, True])
+def test_no_filter_of_the_feed_reads_more_as_the_log_grows(workstead, subtests, has_statistics):
+    database, positions = workstead.database, count(1)
+    run, conversation = str(uuid4()), str(uuid4())
+
+    def add(times, uid, type, actor, credential):
+        rows = [
+            Record(at, "", uid, f"s{at}", 1, type, actor, credential, "", "", "", "")
+            for _, at in zip(range(times), positions, strict=False)
+        ]
+        with database.transaction() as tx:
+            tx.insert_many("events", Record._fields, rows)
+            tx.execute("UPDATE log_head SET position = ?", [rows[-1].position])
+
+    def grow(times):
+        add(times, "ann", "Common", "service", "common")
+        add(times, "bob", "Common", "other", f"run:{uuid4()}:{uuid4()}")
+        if has_statistics:
+            with database.transaction() as tx:
+                tx.define("ANALYZE events")
+
+    def measure(wanted, order):
+        def query(tx):
+            assert log.matching(tx, wanted, 0, None, 5, order)
+
+        return work(workstead, query)
+
+    grow(30)
+    add(1, "ann", "Rare", "rare", f"run:{run}:{conversation}")
+    add(1, "quiet", "Common", "service", "common")
+    grow(30)
+    rare = [
+        Wanted(types=["Rare", "Absent"]),
+        Wanted(actor="rare"),
+        Wanted(credential=f"run:{run}:{conversation}"),
+        Wanted(run=run),
+        Wanted(conversation=conversation),
+        Wanted(runs=[run], with_runs=[conversation]),
+        Wanted(subject="s61"),
+    ]
+    common = [Wanted(types=["Common"]), Wanted(actor="service"), Wanted(credential="common")]
+    filters = [it._replace(uid=uid) for it in rare + common for uid in (None, "ann")]
+    filters += [it._replace(uid="quiet") for it in common]
+    cases = list(product(filters, ("asc", "desc")))
+    small = [measure(*case) for case in cases]
+    grow(1000)
+    for case, before in zip(cases, small, strict=True):
+        with subtests.test(str(case)):
+            assert measure(*case) <= 1.5 * before + 20

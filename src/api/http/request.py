@@ -80,10 +80,10 @@ class AuthenticatedRequest(Request):
                 raise TooLarge(refusal)
         return bytes(body)
 
-    async def read_json(self) -> None:
+    async def read_json(self, limit: int = MAX_JSON_BYTES) -> None:
         """Whatever the Content-Type says, since `curl -d` calls JSON a form."""
         body = await self.read_up_to(
-            MAX_JSON_BYTES, "A JSON body is limited to 1 MiB. Upload large content as a file."
+            limit, f"A JSON body is limited to {limit >> 20} MiB. Upload large content as a file."
         )
         self._body = body.strip() and body
         try:
@@ -123,6 +123,9 @@ class Route(APIRoute):
             options["response_class"] = Response  # FastAPI's own would call the empty body JSON.
         super().__init__(path, _as_coroutine(endpoint), **options)
 
+    def json_limit(self, caller: Caller) -> int:
+        return MAX_JSON_BYTES
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
         parameters = get_flat_params(self.dependant)
@@ -141,7 +144,7 @@ class Route(APIRoute):
             if query := unchecked.scope["query_string"]:
                 check_query(query, known, lists)
             if takes_json:
-                await request.read_json()
+                await request.read_json(self.json_limit(request.caller))
             elif takes_no_body and request.has_body:
                 await request.require_no_fields()
             return await handle(request)

@@ -5,7 +5,8 @@ from fastapi import APIRouter
 from ...audit import checkpoint, verification
 from ...audit.checkpoint import Checkpoint
 from ...domain import errors, resources
-from ...domain.policy import Action, authorize
+from ...domain.identity import Caller
+from ...domain.policy import Action, authorize, is_allowed
 from ...materializer.fs.lock import Lock
 from ...materializer.home import Home
 from ...operations import inventory
@@ -13,7 +14,17 @@ from ..http.problems import documented
 from ..http.request import AuthenticatedRequest, Route
 from ..schemas.audit import Verification, VerifyLog
 
-router = APIRouter(prefix="/v1/audit", tags=["audit"], route_class=Route)
+MAX_CHECKPOINT_BYTES = 64 * 1024 * 1024
+
+
+class _AuditRoute(Route):
+    def json_limit(self, caller: Caller) -> int:
+        """A checkpoint has an entry for each user, so an auditor may send far more."""
+        may_verify = is_allowed(caller, Action.VERIFY, resources.Log())
+        return MAX_CHECKPOINT_BYTES if may_verify else super().json_limit(caller)
+
+
+router = APIRouter(prefix="/v1/audit", tags=["audit"], route_class=_AuditRoute)
 
 
 @router.post("/verify", responses=documented(errors.TooLarge))

@@ -1,0 +1,98 @@
+"""The feed's filters keep exactly the events whose attributes match."""
+
+from datetime import timedelta
+from itertools import combinations
+
+import pytest
+
+from tests.support.client import ok, problem
+from workstead.application.past import Period
+from workstead.store.log import Wanted
+
+EVENTS = "/v1/events"
+
+
+def positions(user, **params):
+    return [int(event.position) for event in user.list(EVENTS, **params)]
+
+
+def work_in_a_run(user):
+    conversation = user.start_conversation()
+    run = user.start_run(conversation)
+    for name in "ab":
+        url = f"/v1/conversations/{conversation.id}/workspace/file?path={name}"
+        ok(user.as_run(run).put(url, content="Text."), 201)
+    return run
+
+
+def test_filters_alone_and_in_pairs(alice, bob, service, auditor):
+    for user in (bob, service.acting_for("alice"), alice, service.acting_for("bob"), alice):
+        run = work_in_a_run(user)
+    filters = {
+        "type": ["workstead.FileWritten", "workstead.ProjectCreated"],
+        "actor": ["alice"],
+        "credential": [auditor.acting_for("alice").list(EVENTS)[0].credential],
+        "run": [run.id],
+        "conversation": [run.conversation_id],
+        "subject": [run.id],
+    }
+    for reader in (auditor, alice, alice.as_run(run)):
+        visible = reader.list(EVENTS)
+        for names in (*combinations(filters, 1), *combinations(filters, 2)):
+            given = {name: filters[name] for name in names}
+            expected = [
+                int(event.position)
+                for event in visible
+                if all(event.get(name) in values for name, values in given.items())
+            ]
+            assert expected or len(names) > 1 or reader not in (auditor, alice)
+            assert positions(reader, limit=2, **given) == expected, given
+            assert positions(reader, limit=1, order="desc", **given) == expected[::-1], given
+    assert positions(bob, run=run.id) == []
+    assert positions(bob, type=",".join(filters["type"])) == positions(bob, type=filters["type"])
+
+
+def test_a_period_includes_both_ends_and_outlives_a_wrong_clock(alice, clock):
+    start = clock()
+    for hours in (0, 1, 24 * 365, 2, 3):
+        clock.set(start + timedelta(hours=hours))
+        alice.start_conversation()
+
+    def at(hours):
+        return (start + timedelta(hours=hours)).isoformat()
+
+    def started(**period):
+        found = positions(alice, type="ProjectCreated", limit=1, **period)
+        assert positions(alice, type="ProjectCreated", order="desc", **period) == found[::-1]
+        return found
+
+    assert started(until=at(1)) == [1, 4]
+    assert started(since=at(2.5)) == started(since=at(3), until=at(3)) == [13]
+    assert started(since=at(1), until=at(2)) == [4, 7, 10]
+    assert started(since=4, until=10, after=4) == [7, 10]
+    assert started(since=at(3), until=at(1)) == started(since=at(4)) == started(until=at(-1)) == []
+
+
+def test_a_follower_waits_for_a_period_that_is_yet_to_come(alice, workstead, clock):
+    period = Period(clock() + timedelta(hours=1), clock() + timedelta(hours=2))
+    after, seen = 0, []
+    for _ in range(4):
+        alice.start_conversation()
+        records, after = workstead.feed.next_batch(Wanted("alice"), after, period)
+        seen += [record.position for record in records]
+        clock.advance(hours=1)
+    assert (seen, after) == ([4, 5, 6, 7, 8, 9], 12)
+
+
+@pytest.mark.parametrize("url", [EVENTS, f"{EVENTS}/stream"])
+def test_a_bad_filter_is_refused(alice, url):
+    for query in (
+        "type=ProjectCreated&type=Typo",
+        "type=",
+        "actor=",
+        "actor=a&actor=b",
+        "credential=%00",
+        "since=2026-03-01",
+        "until=99",
+    ):
+        problem(alice.get(f"{url}?{query}"), 422, "invalid_request")
