@@ -21,18 +21,18 @@ _PROSE = re.compile(rb"[a-z ]{3,}")
 def tokens(text: str) -> int:
     """One for each byte, which no tokenizer exceeds, and half that in runs of small letters.
 
-    Base64, digits, emoji and rare Chinese characters all come close to a token a byte.
+    Base64, digits, emoji and rare Chinese characters all cost well over half a token a byte.
     """
     encoded = text.encode(errors="replace")
     return len(encoded) - sum(map(len, _PROSE.findall(encoded))) // 2
 
 
 def fits(result: BaseModel) -> bool:
-    """The SDK sends a result twice: as indented JSON in a text block, and as structured content."""
-    text = result.model_dump_json(indent=2)
-    if len(text) > 2 * RESULT_TOKENS:  # Too long even as prose, so spare the count.
+    """The SDK sends a result twice: as JSON in a text block, and as structured content."""
+    text = result.model_dump_json()
+    if len(text) > RESULT_TOKENS:  # Too long even as prose, so spare the count.
         return False
-    return tokens(text) + tokens(result.model_dump_json()) <= RESULT_TOKENS
+    return 2 * tokens(text) <= RESULT_TOKENS
 
 
 def most_that_fit(count: int, build: Callable[[int], BaseModel]) -> int:

@@ -103,6 +103,14 @@ def test_the_metadata_is_where_the_refusal_says(http, prefix, headers, base):
     problem(client.get(f"{prefix}{WELL_KNOWN}/other"), 404, "not_found")
 
 
+@configured(**OIDC, root_path="/ws")
+@pytest.mark.parametrize(
+    "path", [f"/ws{WELL_KNOWN}/mcp", f"{WELL_KNOWN}/mcp", f"{WELL_KNOWN}/ws/mcp"]
+)
+def test_a_proxy_may_pass_the_prefix_on_or_strip_it(http, path):
+    assert ok(http.get(path)).resource == "http://testserver/ws/mcp"
+
+
 @configured(**OIDC)
 def test_a_header_cannot_add_to_the_challenge(http):
     assert http.post("/mcp", headers={"X-Forwarded-Host": 'a" scope="b'}).status_code == 400

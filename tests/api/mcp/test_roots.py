@@ -136,5 +136,5 @@ def test_the_command_follows_roots_unless_it_is_given_a_directory(home, connect,
         server = StdioServerParameters(
             command=str(EXECUTABLE), args=["mcp", *options], env=Command(home).env, cwd=other
         )
-        agent = connect(server, list_roots_callback=Offered(app), mode="legacy")
+        agent = connect(server, list_roots_callback=Offered(app))
         assert agent.get_context().path == str(expected)
