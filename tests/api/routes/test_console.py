@@ -93,7 +93,7 @@ def test_an_allowed_origin_may_load_modules_call_the_api_and_read_errors(http, a
     assert {answer.headers["access-control-allow-origin"] for answer in answers} == {PLATFORM}
     assert (
         answers[-1].headers["access-control-expose-headers"]
-        == "ETag, Workstead-Position, Retry-After, X-Request-ID"
+        == "ETag, Workstead-Position, Retry-After, X-Request-ID, WWW-Authenticate"
     )
 
 
