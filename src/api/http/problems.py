@@ -75,6 +75,7 @@ class Problem(BaseModel):
     document_id: str | None = absent_if_none("`document_exists`, `document_locked`: which one.")
     run_id: str | None = absent_if_none("`run_in_progress`: the run that must end first.")
     conflicts: list[Conflict] | None = absent_if_none("`undo_conflict`: each path, and why.")
+    matches: int | None = absent_if_none("`ambiguous_match`: how often the text occurs.")
     version: int | None = absent_if_none("`stale_version`: the present one, if it has versions.")
     size: int | None = absent_if_none("`range_not_satisfiable`: the file's, in bytes.")
 

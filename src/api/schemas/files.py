@@ -6,9 +6,9 @@ from pydantic import Field
 
 from ...application.files.grep import Stop
 from ...application.requests import Request, example
-from ...domain.omission import Omission
 from ...materializer.fs.tree import Kind
 from .base import EXAMPLE_TIME, Listed, Schema, Time
+from .documents import Omission
 
 _RUN = "9b1deb4d-3b7d-4bad-9bdd-2b0d7b3dcb6d"
 

@@ -121,6 +121,12 @@ def test_path_parameters_come_in_the_order_of_the_path(operations):
         assert declared == re.findall(r"{(\w+)}", route), route
 
 
+def test_no_two_schemas_have_one_name(spec):
+    """FastAPI would put their modules in front, and generators would leave one of them out."""
+    for name, schema in spec["components"]["schemas"].items():
+        assert schema["title"] == name
+
+
 def test_every_integer_has_64_bits(spec):
     text = json.dumps(spec)
     assert text.count('"type": "integer"') == text.count('"format": "int64"') > 0
