@@ -89,6 +89,9 @@ def test_a_stream_resumes_and_ends_with_its_token_or_its_server(server, workstea
             bob.start_conversation()
             alice.start_conversation()
             assert streamed(lines, 1) == []
+        query = "type=ProjectCreated&type=ConversationBound&actor=alice&since=2"
+        with http.stream("GET", f"{EVENTS}/stream?{query}", headers=alice.headers) as response:
+            assert [id for _, id in streamed(response.iter_lines(), 3)] == ["3", "7", "9"]
         headers = alice.headers | {"Last-Event-ID": seen[-1][1]}
         with http.stream("GET", f"{EVENTS}/stream?after=1", headers=headers) as response:
             lines = response.iter_lines()
