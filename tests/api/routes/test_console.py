@@ -72,7 +72,7 @@ def test_nothing_but_the_consoles_files_is_served(http, name):
 
 def test_the_reference_is_served_whole_from_here(http):
     urls = re.findall(r'(?:src|href)="([^"]+)"', http.get("/docs").text)
-    assert [(url[0], http.get(url).status_code) for url in urls] == [("/", 200)] * 4
+    assert [("//" in url, http.get(url).status_code) for url in urls] == [(False, 200)] * 4
 
 
 def test_no_other_origin_is_allowed_by_default(alice):
