@@ -4,15 +4,13 @@
 """
 
 import os
-import shutil
 from uuid import uuid4
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import EMBEDDER, Console
-from tests.support.ci import skip_unless_in_ci
+from tests.support.browser import EMBEDDER, Console, find_chromium
 from tests.support.client import User
 from tests.support.server import Server
 from tests.support.wheel import installed_command
@@ -20,16 +18,12 @@ from workstead.bootstrap import bootstrap
 from workstead.domain.identity import Role
 from workstead.settings import Settings
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-NO_BROWSER = f"The console's tests need one of these on PATH: {', '.join(BROWSERS)}."
 PATIENCE_MS = 15_000
 
 
 @pytest.fixture(scope="session")
 def chromium():
-    if not (executable := next(filter(None, map(shutil.which, BROWSERS)), None)):
-        skip_unless_in_ci(NO_BROWSER)
-    return executable
+    return find_chromium()
 
 
 # Playwright keeps an event loop running in this thread, which would break later async tests.

@@ -1,10 +1,20 @@
 """A browser tab on the console, which keeps every error that the page reports."""
 
 import re
+import shutil
 from urllib.parse import urlsplit
 
+from tests.support.ci import skip_unless_in_ci
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 EMBEDDER = "http://localhost:5173"
 """An allowed origin. Nothing listens there: answer for it with `page.route`."""
+
+
+def find_chromium():
+    if not (executable := next(filter(None, map(shutil.which, BROWSERS)), None)):
+        skip_unless_in_ci(f"Tests in a browser need one of these on PATH: {', '.join(BROWSERS)}.")
+    return executable
 
 
 class Console:
