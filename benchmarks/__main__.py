@@ -9,6 +9,7 @@ import click
 
 from benchmarks import documents, load, ranking, replaying, runs, search, service
 from benchmarks.mcp_start import mcp_start
+from benchmarks.python_client import python_client
 from benchmarks.rig import sites
 from benchmarks.source_trees import INSTALLED
 
@@ -25,6 +26,7 @@ BENCHMARKS = {
         runs.large_workdir,
         runs.appends,
         mcp_start,
+        python_client,
         search.search_floor,
         search.search_neighbours,
         search.search_large_scope,

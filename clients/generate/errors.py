@@ -19,12 +19,18 @@ class ErrorKind:
     description: str
 
 
-# The HTTP layer answers with these, and has no class for them.
+# Codes that have no class among the domain's errors.
 _WITHOUT_A_CLASS = (
     ErrorKind(
         "MethodNotAllowed", "WorksteadError", "method_not_allowed", "The route has no such method."
     ),
     ErrorKind("InternalError", "WorksteadError", "internal_error", "A bug in the server."),
+    ErrorKind(
+        "UnreadableEvent", "WorksteadError", "unreadable_event", "A stored event is damaged."
+    ),
+    ErrorKind(
+        "ProjectionFailed", "WorksteadError", "projection_failed", "An event contradicts the views."
+    ),
 )
 
 

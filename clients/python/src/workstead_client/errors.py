@@ -48,6 +48,7 @@ __all__ = [
     "ProjectMismatch",
     "ProjectNotFound",
     "ProjectNotSelectable",
+    "ProjectionFailed",
     "Purged",
     "RangeNotSatisfiable",
     "RequestIdReused",
@@ -66,6 +67,7 @@ __all__ = [
     "Unconvertible",
     "UndecodableText",
     "UndoConflict",
+    "UnreadableEvent",
     "UnsupportedDocument",
     "UserRequired",
     "WorkdirInUse",
@@ -450,3 +452,15 @@ class InternalError(WorksteadError):
     """A bug in the server."""
 
     code = "internal_error"
+
+
+class UnreadableEvent(WorksteadError):
+    """A stored event is damaged."""
+
+    code = "unreadable_event"
+
+
+class ProjectionFailed(WorksteadError):
+    """An event contradicts the views."""
+
+    code = "projection_failed"

@@ -317,6 +317,16 @@ export class InternalError extends WorksteadError {
   override name = "InternalError";
 }
 
+/** A stored event is damaged. */
+export class UnreadableEvent extends WorksteadError {
+  override name = "UnreadableEvent";
+}
+
+/** An event contradicts the views. */
+export class ProjectionFailed extends WorksteadError {
+  override name = "ProjectionFailed";
+}
+
 export const ERRORS = new Map<string, typeof WorksteadError>([
   ["malformed", Malformed],
   ["invalid_path", InvalidPath],
@@ -381,4 +391,6 @@ export const ERRORS = new Map<string, typeof WorksteadError>([
   ["misconfigured", Misconfigured],
   ["method_not_allowed", MethodNotAllowed],
   ["internal_error", InternalError],
+  ["unreadable_event", UnreadableEvent],
+  ["projection_failed", ProjectionFailed],
 ]);
