@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import unasync  # type: ignore[import-untyped]
+import unasync
 
 from ..errors import error_kinds
 from ..spec import CLIENTS, NOTICE, Schema, operations

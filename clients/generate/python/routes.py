@@ -35,7 +35,9 @@ _BASES = {
 # The server takes a missing `path` as the root, which only these methods can work on.
 _PATH_IS_OPTIONAL = {"list", "grep", "diff", "restore"}
 # Arguments that take more than the spec can say.
-_WIDER = {"after": "int | str", "as_of": "int | str | datetime", "if-match": "str | int"}
+_WIDER = {"after": "int | str", "if-match": "str | int"} | dict.fromkeys(
+    ("as_of", "since", "until"), "int | str | datetime"
+)
 _FEED = """Each event after the position `after`, and then each new one as it comes.
 
 It never ends by itself: after a break it goes on from the last event that it gave.

@@ -7,12 +7,14 @@ import subprocess
 import sys
 import sysconfig
 
+import msgspec
 import pytest
 
 from clients.generate import python
 from clients.generate.spec import operations
 from tests.support.wheel import built_wheel, run
 from workstead.api.app import create_app
+from workstead_client import models
 
 USERS_TEST = """
 def test_it(workstead_client):
@@ -31,6 +33,16 @@ def test_the_generated_files_are_current(spec):
     assert stale == [], "Run `python -m clients.generate`."
     left_over = {path.name for path in python.PACKAGE.glob("_sync/*.py") if path not in expected}
     assert left_over == {"__init__.py", "concurrency.py"}
+
+
+def test_each_answers_example_fits_its_class(spec):
+    examples = [
+        (example, getattr(models, name))
+        for name, schema in spec["components"]["schemas"].items()
+        if hasattr(getattr(models, name, None), "__struct_fields__")
+        for example in schema.get("examples", [])
+    ]
+    assert {type(msgspec.convert(*pair)) for pair in examples} > {models.Run, models.CloudEvent}
 
 
 def test_a_route_without_a_method_is_reported(spec):

@@ -45,6 +45,12 @@ def test_a_large_file_passes_both_ways_in_little_memory(workstead_client, tmp_pa
     assert saved.read_bytes() == sent.read_bytes()
 
 
+def test_a_large_upload_that_is_refused_at_once_gets_its_error(workstead_client):
+    workstead_client.workspace.write("a", "taken")
+    with pytest.raises(errors.PathExists):
+        workstead_client.workspace.upload("a", io.BytesIO(CONTENT * 30))
+
+
 def test_a_broken_download_goes_on_from_where_it_was(files, proxy):
     files.write("a", CONTENT)
     proxy.fail("GET", times=2, after_bytes=200_000)

@@ -1,29 +1,16 @@
 """A client for Workstead. Answers are in `models`, and a class for each error code in `errors`."""
 
-from . import errors, models
-from ._async.client import AsyncWorkstead
-from ._async.downloads import AsyncDownload
-from ._async.pages import AsyncPages
-from ._async.runs import AsyncActiveRun
-from ._calls import NOT_GIVEN, NotGiven
-from ._sync.client import Workstead
-from ._sync.downloads import Download
-from ._sync.pages import Pages
-from ._sync.runs import ActiveRun
+# `X as X` exports a name. Type checkers cannot follow an `__all__` that adds the errors' own.
+from . import errors as errors
+from . import models as models
+from ._async.client import AsyncWorkstead as AsyncWorkstead
+from ._async.downloads import AsyncDownload as AsyncDownload
+from ._async.pages import AsyncPages as AsyncPages
+from ._async.runs import AsyncActiveRun as AsyncActiveRun
+from ._calls import NOT_GIVEN as NOT_GIVEN
+from ._calls import NotGiven as NotGiven
+from ._sync.client import Workstead as Workstead
+from ._sync.downloads import Download as Download
+from ._sync.pages import Pages as Pages
+from ._sync.runs import ActiveRun as ActiveRun
 from .errors import *  # noqa: F403
-
-__all__ = [
-    "NOT_GIVEN",
-    "ActiveRun",
-    "AsyncActiveRun",
-    "AsyncDownload",
-    "AsyncPages",
-    "AsyncWorkstead",
-    "Download",
-    "NotGiven",
-    "Pages",
-    "Workstead",
-    "errors",
-    "models",
-]
-__all__ += errors.__all__

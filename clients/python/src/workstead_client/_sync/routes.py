@@ -1773,8 +1773,8 @@ class Events(Resource):
         credential: str | None = None,
         run: str | None = None,
         conversation: str | None = None,
-        since: str | None = None,
-        until: str | None = None,
+        since: int | str | datetime | None = None,
+        until: int | str | datetime | None = None,
     ) -> Pages[models.CloudEvent, models.EventPage]:
         """CloudEvents in log order. A service or an auditor that names no user sees every
         user's.
@@ -1821,8 +1821,8 @@ class Events(Resource):
         credential: str | None = None,
         run: str | None = None,
         conversation: str | None = None,
-        since: str | None = None,
-        until: str | None = None,
+        since: int | str | datetime | None = None,
+        until: int | str | datetime | None = None,
         idle_timeout: float = 45,
     ) -> Generator[models.CloudEvent, None]:
         """Each event after the position `after`, and then each new one as it comes.
