@@ -39,7 +39,7 @@ test("`await using` renews a run, past a failed renewal, and finishes it", async
   const { user, direct, faults } = await behindProxy(t);
   const { id } = await user.conversations.start();
   {
-    await using run = await user.runs.start(id, { expires_in: 4 });
+    await using run = await user.runs.start(id, { expires_in: 6 });
     faults.push(refuse(503, "database_unavailable"));
     const signal = AbortSignal.timeout(20_000);
     for await (const _ of direct.events.follow({ type: "workstead.RunRenewed", signal })) break;

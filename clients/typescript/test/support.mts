@@ -81,7 +81,10 @@ export async function behindProxy(t: TestContext) {
     (faults.shift() ?? passOn)(incoming, outgoing);
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
-  t.after(() => proxy.close().closeAllConnections());
+  t.after(() => {
+    proxy.close();
+    proxy.closeAllConnections();
+  });
   const base = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}${PREFIX}/`;
   const onBehalfOf = randomUUID();
   const user = new Workstead(base, { token, onBehalfOf });
