@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks import documents, load, ranking, replaying, runs, search, service
+from benchmarks.file_search import grep_files
 from benchmarks.mcp_start import mcp_start
 from benchmarks.python_client import python_client
 from benchmarks.rig import sites
@@ -25,6 +26,7 @@ BENCHMARKS = {
         runs.runs,
         runs.large_workdir,
         runs.appends,
+        grep_files,
         mcp_start,
         python_client,
         search.search_floor,
@@ -67,6 +69,7 @@ def main(names, database, squad, cranfield, tree):
     ready = BENCHMARKS | {
         "ranking": partial(ranking.ranking, squad_files=squad, cranfield=cranfield),
         "runs": partial(runs.runs, trees=tree),
+        "grep_files": partial(grep_files, trees=tree),
         "large_workdir": partial(runs.large_workdir, trees=tree),
     }
     click.echo("| Measure | Database | Figures | Result | Target | |\n" + "| --- " * 6 + "|")

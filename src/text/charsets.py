@@ -8,6 +8,8 @@ from typing import BinaryIO, NamedTuple
 from .convert.decoding import detect
 
 BLOCK_BYTES = 1024**2
+START_BYTES = 32 * 1024
+"""A NUL within these makes a file binary."""
 _SAMPLED_BLOCKS = 32
 _SAMPLED_BYTES = 64 * 1024
 # UTF-32 comes first, since its little-endian mark starts with UTF-16's.
@@ -30,13 +32,13 @@ class Charset(NamedTuple):
 
 
 def is_binary(start: bytes) -> bool:
-    return (b"\0" in start and not start.startswith(_ANY_MARK)) or start.startswith(PDF_START)
+    if start.find(0, 0, START_BYTES) >= 0:
+        return not start.startswith(_ANY_MARK)
+    return start.startswith(PDF_START)
 
 
 def is_plain(data: bytes) -> bool:
-    """Whether it is UTF-8 with LF and no mark, which can be searched as it is."""
-    if b"\r" in data:
-        return False
+    """Whether it is UTF-8 with no mark, which can be searched without decoding."""
     try:
         return data.isascii() or not data.decode().startswith("\ufeff")
     except UnicodeError:
@@ -54,7 +56,8 @@ def charset_of(file: BinaryIO) -> Charset | None:
     for _ in range(_SAMPLED_BLOCKS):
         if not block.isascii():
             return _unmarked(block + file.readline(_SAMPLED_BYTES))
-        block = file.read(BLOCK_BYTES)
+        if not (block := file.read(BLOCK_BYTES)):
+            break
     return Charset("utf-8")
 
 

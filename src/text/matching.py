@@ -19,6 +19,7 @@ class LinePattern:
         if "\n" in pattern and literal:
             raise InvalidRequest("pattern: it has a line break, and a match lies within one line.")
         pattern = re2.escape(pattern) if literal else pattern
+        self._has_anchors = "^" in pattern or "$" in pattern
         options = re2.Options()
         options.case_sensitive = not ignore_case
         options.never_nl, options.never_capture, options.log_errors = True, True, False
@@ -32,7 +33,9 @@ class LinePattern:
             ) from None
 
     def may_match(self, text: bytes) -> bool:
-        """A quick look at a text whose lines end in LF."""
+        """A quick look at a whole text, whatever its line endings."""
+        if self._has_anchors and text.find(b"\r") >= 0:
+            text = text.replace(b"\r", b"\n")
         return self._compiled.search(text) is not None
 
     def lines(

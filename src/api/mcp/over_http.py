@@ -20,11 +20,13 @@ if TYPE_CHECKING:
 
 
 @cache
-def _server() -> "MCPServer":
+def _server(for_runs: bool) -> "MCPServer":
     # Imported at first use, so that a server which is never asked stays small.
     from .server import create_server
 
-    return create_server(lambda context: context.request_context.request.scope["tool_caller"])
+    return create_server(
+        lambda context: context.request_context.request.scope["tool_caller"], for_runs=for_runs
+    )
 
 
 class Endpoint:
@@ -52,7 +54,7 @@ class Endpoint:
         async def replay() -> Message:
             return {"type": "http.request", "body": unread.pop()} if unread else await receive()
 
-        server = await in_thread(_server)
+        server = await in_thread(_server, caller.run is not None)
         from mcp.server.transport_security import TransportSecuritySettings
 
         server.streamable_http_app(

@@ -9,9 +9,12 @@ from typing import TypeVar
 
 from ...domain.errors import InvalidRequest
 from ...domain.paging import Window
+from ..schemas.files import EntryPage, FileMatchPage
 from . import budget, results
 
-P = TypeVar("P", results.Bases, results.Documents, results.Lines, results.Context)
+P = TypeVar(
+    "P", results.Bases, results.Documents, results.Lines, results.Context, EntryPage, FileMatchPage
+)
 
 _INSTRUCTIONS_CURSOR = re.compile(r"instructions-(\d{1,9})-([0-9a-f]{8})")
 

@@ -15,7 +15,7 @@ from pydantic import Field, ValidationError
 
 from ...domain.errors import DocumentExists, KnowledgeBaseNotFound, WorksteadError
 from ...domain.text import Id
-from . import budget, tools
+from . import budget, file_tools, tools
 from .boundary import ToolCaller
 from .roots import RootsRequired, roots_of
 
@@ -24,6 +24,7 @@ INSTRUCTIONS = (
     "from your working directory, so you seldom need an id. Search before you answer from memory, "
     "and save what a later session should know."
 )
+_FILES = "The file tools reach your working directory, where the user's attachments are too."
 
 _FAULT = (
     "internal_error: Workstead met a fault of its own. Try once more, then tell the user that "
@@ -31,6 +32,7 @@ _FAULT = (
 )
 
 _REFUSAL_TOKENS = 8000
+_FILE_TOOLS = (*file_tools.READING, *file_tools.CHANGING)
 
 Identify = Callable[[Any], ToolCaller]
 
@@ -102,18 +104,24 @@ def _checked_arguments(tool: Tool, arguments: dict[str, Any]) -> dict[str, Any]:
     return {name: it for name, it in arguments.items() if name in kept or it not in (None, "")}
 
 
-def create_server(identify: Identify) -> MCPServer:
+def create_server(identify: Identify, *, for_runs: bool = False) -> MCPServer:
+    """Only a run has a workdir of its own, so only its server has the file tools."""
     server = _Server(
         "workstead",
-        instructions=INSTRUCTIONS,
+        instructions=f"{INSTRUCTIONS} {_FILES}" if for_runs else INSTRUCTIONS,
         version=version("workstead"),
         log_level=None,
         subscriptions=False,
     )
-    for tool in (*tools.READING, *tools.ADDING, *tools.CHANGING):
+    for tool in (
+        *tools.READING,
+        *tools.ADDING,
+        *tools.CHANGING,
+        *(_FILE_TOOLS if for_runs else ()),
+    ):
         hints = ToolAnnotations(
-            read_only_hint=tool in tools.READING,
-            destructive_hint=tool in tools.CHANGING,
+            read_only_hint=tool in (*tools.READING, *file_tools.READING),
+            destructive_hint=tool in (*tools.CHANGING, *file_tools.CHANGING),
             open_world_hint=False,
         )
         server.add_tool(_scoped(tool, identify), annotations=hints)
@@ -125,7 +133,7 @@ def _scoped(tool: Callable[..., Any], identify: Identify) -> Callable[..., Any]:
 
     @wraps(tool)
     def call(context: Context, **arguments: Any) -> Any:
-        where = [arguments.pop(parameter.name) for parameter in _SCOPE[1:]]
+        where = [arguments.pop(parameter.name, None) for parameter in _SCOPE[1:]]
         where.append(partial(roots_of, context))
         try:
             return tool(identify(context).context(*where), **arguments)
@@ -138,7 +146,8 @@ def _scoped(tool: Callable[..., Any], identify: Identify) -> Callable[..., Any]:
             raise ToolError(_FAULT) from None
 
     signature = inspect.signature(tool)
-    parameters = [*list(signature.parameters.values())[1:], *_SCOPE]
+    scope = _SCOPE[:1] if tool in _FILE_TOOLS else _SCOPE  # The token says which workdir.
+    parameters = [*list(signature.parameters.values())[1:], *scope]
     vars(call)["__signature__"] = signature.replace(parameters=parameters)
     call.__annotations__ = {p.name: p.annotation for p in parameters}
     call.__annotations__["return"] = signature.return_annotation

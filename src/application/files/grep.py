@@ -86,10 +86,10 @@ class _Search:
 
     def run(self, walk: SearchWalk, start: str, start_line: int) -> Matches:
         cursor, stop, done = None, None, 0
-        for path, fd, size in walk:
+        for path, fd in walk:
             done = start_line if path == start else 0
             if fd is not None and done < _ALL_LINES:
-                stop, done = self._search(path, fd, size, done)
+                stop, done = self._search(path, fd, done)
             # The way back to the cursor is no progress, so the page cannot end on it.
             if not stop and (stop := self._bound_reached()):
                 done = _ALL_LINES
@@ -105,17 +105,20 @@ class _Search:
             return "time"
         return "bytes" if self._bytes > MAX_BYTES else None
 
-    def _search(self, path: str, fd: int, size: int, done: int) -> tuple[Stop | None, int]:
+    def _search(self, path: str, fd: int, done: int) -> tuple[Stop | None, int]:
         """Why the page ends inside this file, if it does, and after which line."""
-        data = os.read(fd, min(size + 1, charsets.BLOCK_BYTES))
+        data = os.read(fd, charsets.START_BYTES)
         if charsets.is_binary(data):
             self._binary_files += 1
             return None, 0
-        if len(data) == size and charsets.is_plain(data):  # Most files need no decoding.
+        if not (is_whole := len(data) < charsets.START_BYTES):
+            data += (more := os.read(fd, charsets.BLOCK_BYTES))
+            is_whole = len(more) < charsets.BLOCK_BYTES
+        if is_whole and charsets.is_plain(data):
             if not self._pattern.may_match(data):
-                self._bytes += size
+                self._bytes += len(data)
                 return None, 0
-            return self._collect(path, [data], done)
+            return self._collect(path, _whole_lines([data.decode()]), done)
         with open(fd, "rb", closefd=False) as file:
             charset = charsets.charset_of(file)
             blocks = charsets.decoded_blocks(file, charset) if charset else ()

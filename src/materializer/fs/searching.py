@@ -1,18 +1,20 @@
-"""The regular files that a search visits, in the order of the tree."""
+"""The regular files that a search visits, in the order of the tree.
+
+It does without `Walker`, whose `lstat` of each entry would take a fifth of a search's time.
+"""
 
 import os
-import stat
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from ...domain.errors import PermissionDenied
 from ...domain.paths import MAX_PATH_BYTES, RelativePath
 from .directory import Directory
+from .directory_stack import DirectoryStack
 from .staging import is_temporary
 from .tree import PathFilter, Visibility
-from .walker import Walker, subdirectories
+from .walker import CHANGED
 
-OPEN_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+_OPEN_FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 
 
 class SearchWalk:
@@ -31,56 +33,72 @@ class SearchWalk:
         self.skipped = 0
         """Entries that are closed to the server, or lie deeper than a path can name."""
 
-    def __iter__(self) -> Iterator[tuple[str, int | None, int]]:
-        """Each entry's path from `top`; and, if it is a file to search, its descriptor and size.
+    def __iter__(self) -> Iterator[tuple[str, int | None]]:
+        """Each entry's path from `top`, with a descriptor if it is a file to search.
 
         The others are yielded so that the caller can stop at any point.
         """
-        glob, prefixes = self._glob, [""]
-        with Walker(self._top, names=self._names, on_denied=self._count) as walker:
-            for name, status, _ in walker:
-                path, fd = prefixes[depth := walker.depth] + name, None
-                if name[0] == "." and (name == ".git" or is_temporary(name)):
-                    walker.prune()
-                elif len(path) > MAX_PATH_BYTES:
-                    self.skipped += 1
-                    walker.prune()
-                    continue
-                elif stat.S_ISREG(status.st_mode):
-                    if glob is None or glob.matches(path, False):
-                        fd = self._open(walker, name)
-                elif glob is None or glob.may_match_under(path):
-                    prefixes[depth + 1 :] = [f"{path}/"]
+        glob = self._glob
+        with DirectoryStack(self._top) as stack:
+            levels = [("", self._listed(stack))]
+            while levels:
+                prefix, listed = levels[-1]
+                for name, is_directory in listed:
+                    if len(path := prefix + name) > MAX_PATH_BYTES:
+                        self.skipped += 1
+                    elif is_directory:
+                        yield path, None
+                        if (not glob or glob.may_match_under(path)) and self._enter(stack, name):
+                            levels.append((f"{path}/", self._listed(stack)))
+                            break
+                    elif glob and not glob.matches(path, False):
+                        yield path, None
+                    else:
+                        try:
+                            fd = os.open(name, _OPEN_FILE, dir_fd=stack.fd)
+                        except OSError as error:
+                            self._pass_by(error)
+                            continue
+                        try:
+                            yield path, fd
+                        finally:
+                            os.close(fd)
                 else:
-                    walker.prune()
-                try:
-                    yield path, fd, status.st_size
-                finally:
-                    if fd is not None:
-                        os.close(fd)
+                    levels.pop()
+                    if levels:
+                        stack.up()
 
-    def _open(self, walker: Walker, name: str) -> int | None:
+    def _enter(self, stack: DirectoryStack, name: str) -> bool:
         try:
-            return os.open(name, OPEN_FILE, dir_fd=walker.fd)
-        except FileNotFoundError:
-            return None
-        except OSError:
+            stack.down(name)
+        except OSError as error:
+            self._pass_by(error)
+            return False
+        return True
+
+    def _pass_by(self, error: OSError) -> None:
+        if isinstance(error, PermissionError | BlockingIOError):
             self.skipped += 1
-            return None
+        elif error.errno not in CHANGED:
+            raise error
 
-    def _names(self, walker: Walker) -> list[str]:
-        shown = self._visibility.names_in(walker.directory.path) if self._visibility else None
+    def _listed(self, stack: DirectoryStack) -> Iterator[tuple[str, bool]]:
+        """The files and directories here, and which of the two each is."""
+        shown = self._visibility.names_in(stack.directory.path) if self._visibility else None
         if self._only is not None:
-            return [self._only] if shown is None else []
-        if shown is None:
-            names = os.listdir(walker.fd)
-        else:
-            names = [name for name in subdirectories(walker) if name in shown]
+            return iter([(self._only, False)] if shown is None else [])
+        with os.scandir(stack.fd) as entries:
+            kinds = {
+                entry.name: is_directory
+                for entry in entries
+                if (is_directory := entry.is_dir(follow_symlinks=False))
+                or entry.is_file(follow_symlinks=False)
+            }
+        names = [it for it in kinds if it[0] != "." or not (it == ".git" or is_temporary(it))]
+        if shown is not None:
+            names = [it for it in names if it in shown and kinds[it]]
         names.sort(key=None if "".join(names).isascii() else os.fsencode)
-        if walker.depth < len(self._start) and self._start.is_at_or_under(walker.path):
-            first = os.fsencode(self._start[walker.depth])
-            return names[bisect_left(names, first, key=os.fsencode) :]
-        return names
-
-    def _count(self, path: RelativePath, error: PermissionDenied) -> None:
-        self.skipped += 1
+        if stack.depth < len(self._start) and self._start.is_at_or_under(stack.path):
+            first = os.fsencode(self._start[stack.depth])
+            del names[: bisect_left(names, first, key=os.fsencode)]
+        return zip(names, map(kinds.__getitem__, names), strict=True)

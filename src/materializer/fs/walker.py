@@ -23,7 +23,7 @@ from .directory import Directory, to_domain_error
 from .directory_stack import DirectoryStack
 
 # The entry was removed, or became something else, since it was listed.
-_CHANGED = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
+CHANGED = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 
 
 class Step(NamedTuple):
@@ -138,7 +138,7 @@ class Walker(DirectoryStack):
             return iter(())
 
     def _report(self, error: OSError, *name: str) -> None:
-        if error.errno not in _CHANGED:
+        if error.errno not in CHANGED:
             translated = to_domain_error(error, self.directory.path / name)
             if not isinstance(translated, PermissionDenied):
                 raise translated from error
