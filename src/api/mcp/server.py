@@ -32,7 +32,7 @@ _FAULT = (
 )
 
 _REFUSAL_TOKENS = 8000
-_FILE_TOOLS = (*file_tools.READING, *file_tools.CHANGING)
+_FILE_TOOLS: tuple[Callable[..., Any], ...] = (*file_tools.READING, *file_tools.CHANGING)
 
 Identify = Callable[[Any], ToolCaller]
 
@@ -113,12 +113,10 @@ def create_server(identify: Identify, *, for_runs: bool = False) -> MCPServer:
         log_level=None,
         subscriptions=False,
     )
-    for tool in (
-        *tools.READING,
-        *tools.ADDING,
-        *tools.CHANGING,
-        *(_FILE_TOOLS if for_runs else ()),
-    ):
+    offered: list[Callable[..., Any]] = [*tools.READING, *tools.ADDING, *tools.CHANGING]
+    if for_runs:
+        offered += _FILE_TOOLS
+    for tool in offered:
         hints = ToolAnnotations(
             read_only_hint=tool in (*tools.READING, *file_tools.READING),
             destructive_hint=tool in (*tools.CHANGING, *file_tools.CHANGING),

@@ -67,6 +67,7 @@ class FileTexts:
         with BufferedReader(opened) as file, translate_errors(path):
             size = os.fstat(file.fileno()).st_size
             charset = None if needs_conversion(path.name) else charset_of(file)
+            omissions: tuple[Omission, ...]
             if charset:
                 blocks = _in_time(decoded_blocks(file, charset))
                 omissions = () if charset.is_certain else (_UNCERTAIN_CHARSET,)
