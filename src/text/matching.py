@@ -1,6 +1,7 @@
 """The lines that match a regular expression, found in linear time by RE2."""
 
 import heapq
+import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -19,6 +20,11 @@ class LinePattern:
         if "\n" in pattern and literal:
             raise InvalidRequest("pattern: it has a line break, and a match lies within one line.")
         pattern = re2.escape(pattern) if literal else pattern
+        # macOS writes accents decomposed. In a set or a quotation, that would change the sense.
+        if literal or not ("[" in pattern or "\\Q" in pattern):
+            forms = (unicodedata.normalize(form, pattern) for form in ("NFC", "NFD"))
+            pattern = "|".join(dict.fromkeys([pattern, *forms]))
+        self._has_text_anchors = "\\A" in pattern or "\\z" in pattern
         self._has_anchors = "^" in pattern or "$" in pattern
         options = re2.Options()
         options.case_sensitive = not ignore_case
@@ -33,7 +39,9 @@ class LinePattern:
             ) from None
 
     def may_match(self, text: bytes) -> bool:
-        """A quick look at a whole text, whatever its line endings."""
+        """A quick look at a text, or at several joined by LF, whatever their line endings."""
+        if self._has_text_anchors:
+            return True
         if self._has_anchors and text.find(b"\r") >= 0:
             text = text.replace(b"\r", b"\n")
         return self._compiled.search(text) is not None

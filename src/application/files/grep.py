@@ -3,7 +3,9 @@
 import os
 import stat
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
 from ...domain.paging import Window, cursor_after
@@ -22,6 +24,7 @@ MAX_BYTES = 2 * 1024**3
 MAX_LINE_BYTES = 4 * 1024**2
 """A longer line is searched in parts, which overlap so that a match on a seam is found."""
 _OVERLAP_BYTES = 4096
+_BATCH_BYTES = 4 * 1024**2
 _ALL_LINES = 2**62
 
 GLOB_SYNTAX = "Like `src/**/*.{py,md}`, from `path`. Without a `/`, it matches names at any depth."
@@ -75,69 +78,103 @@ def _file_name(root: Directory, path: RelativePath) -> str | None:
         return entry.name if stat.S_ISREG(entry.status.st_mode) else None
 
 
+class _End(NamedTuple):
+    """Why a page ends, in which file, and how many of its lines are done."""
+
+    stop: Stop
+    path: str
+    done: int
+
+
+_Batch = list[tuple[str, bytes, int]]
+"""Small files: each one's path, its bytes, and how many of its lines an earlier page did."""
+
+
 class _Search:
-    """One page. Its cursor is a path, and how many lines of that file are done."""
+    """One page.
+
+    Most files are small and have no match. They are sifted a batch at a time on another thread,
+    while this one reads the next batch: RE2 does not hold Python's lock.
+    """
 
     def __init__(self, pattern: LinePattern, limit: int, top: RelativePath) -> None:
         self._pattern, self._limit, self._prefix = pattern, limit, f"{top}/" if top else ""
         self._deadline = time.monotonic() + tree.MAX_SECONDS
         self._items: list[Match] = []
-        self._bytes = self._binary_files = 0
+        self._bytes = self._binary_files = self._batched_bytes = 0
+        self._batch: _Batch = []
+        self._sifter = ThreadPoolExecutor(1, "grep")
+        self._sifting: deque[tuple[_Batch, Future[bool]]] = deque()
 
     def run(self, walk: SearchWalk, start: str, start_line: int) -> Matches:
-        cursor, stop, done = None, None, 0
+        with self._sifter:
+            end = self._walk(walk, start, start_line)
+        cursor = cursor_after([RelativePath.stored(end.path).escaped, end.done]) if end else None
+        skipped = walk.skipped + self._binary_files
+        return Matches(self._items, cursor, end.stop if end else None, skipped)
+
+    def _walk(self, walk: SearchWalk, start: str, start_line: int) -> _End | None:
         for path, fd in walk:
             done = start_line if path == start else 0
-            if fd is not None and done < _ALL_LINES:
-                stop, done = self._search(path, fd, done)
+            if fd is not None and done < _ALL_LINES and (end := self._search(path, fd, done)):
+                return end
+            stop = self._bound_reached()
             # The way back to the cursor is no progress, so the page cannot end on it.
-            if not stop and (stop := self._bound_reached()):
-                done = _ALL_LINES
-                if start.startswith(f"{path}/") or (path, done) == (start, start_line):
-                    stop = None
-            if stop:
-                cursor = cursor_after([RelativePath.stored(path).escaped, done])
-                break
-        return Matches(self._items, cursor, stop, walk.skipped + self._binary_files)
+            if stop and done < _ALL_LINES and not start.startswith(f"{path}/"):
+                return self._catch_up() or _End(stop, path, _ALL_LINES)
+        return self._catch_up()
 
     def _bound_reached(self) -> Stop | None:
         if time.monotonic() > self._deadline:
             return "time"
         return "bytes" if self._bytes > MAX_BYTES else None
 
-    def _search(self, path: str, fd: int, done: int) -> tuple[Stop | None, int]:
-        """Why the page ends inside this file, if it does, and after which line."""
+    def _search(self, path: str, fd: int, done: int) -> _End | None:
         data = os.read(fd, charsets.START_BYTES)
         if charsets.is_binary(data):
             self._binary_files += 1
-            return None, 0
+            return None
         if not (is_whole := len(data) < charsets.START_BYTES):
             data += (more := os.read(fd, charsets.BLOCK_BYTES))
             is_whole = len(more) < charsets.BLOCK_BYTES
         if is_whole and charsets.is_plain(data):
-            if not self._pattern.may_match(data):
-                self._bytes += len(data)
-                return None, 0
-            return self._collect(path, _whole_lines([data.decode()]), done)
+            self._batch.append((path, data, done))
+            self._bytes += len(data)
+            self._batched_bytes += len(data) + len(path)
+            return self._catch_up(leaving=2) if self._batched_bytes > _BATCH_BYTES else None
         with open(fd, "rb", closefd=False) as file:
             charset = charsets.charset_of(file)
             blocks = charsets.decoded_blocks(file, charset) if charset else ()
-            return self._collect(path, _whole_lines(blocks), done)
+            return self._catch_up() or self._collect(path, _whole_lines(blocks), done)
 
-    def _collect(self, path: str, parts: Iterable[bytes], done: int) -> tuple[Stop | None, int]:
+    def _catch_up(self, leaving: int = 0) -> _End | None:
+        """Collect the matches of the files read so far, but for the last batches."""
+        if batch := self._batch:
+            text = b"\n".join([data for _, data, _ in batch])
+            self._sifting.append((batch, self._sifter.submit(self._pattern.may_match, text)))
+            self._batch, self._batched_bytes = [], 0
+        while len(self._sifting) > leaving:
+            batch, may_match = self._sifting.popleft()
+            for path, data, done in batch if may_match.result() else ():
+                lines = _whole_lines([data.decode()]) if self._pattern.may_match(data) else ()
+                if end := self._collect(path, lines, done):
+                    return end
+        return None
+
+    def _collect(self, path: str, parts: Iterable[bytes], done: int) -> _End | None:
         before, resumed_at = 0, done
         for part in parts:
             if before > resumed_at and (stop := self._bound_reached()):
-                return stop, max(done, before)
+                return _End(stop, path, max(done, before))
             self._bytes += len(part)
             if (after := before + part.count(b"\n")) >= done:
                 for line, text in self._pattern.lines(part, max(done - before, 0)):
                     if len(self._items) == self._limit:
-                        return "limit", before + line - 1
+                        return _End("limit", path, before + line - 1)
                     done = before + line
                     self._items.append(Match(printable(self._prefix + path), done, text))
             before = after
-        return None, 0
+        return None
 
 
 def _whole_lines(blocks: Iterable[str]) -> Iterator[bytes]:

@@ -155,3 +155,11 @@ def test_a_huge_line_matches_once_and_is_cut(alice, write, monkeypatch):
         1002,
         ("a", 2, "needle"),
     )
+
+
+def test_grep_pages_through_batches_of_small_files(alice, write, monkeypatch):
+    monkeypatch.setattr(grepping, "_BATCH_BYTES", 30)
+    write({f"{n:02}": b"miss\n" if n % 3 else "cafe\u0301\r\n".encode() for n in range(30)})
+    for pattern in ("^café$", r"\Acafé"):
+        found = [path for path, _, _ in grep(alice, pattern, limit=3)]
+        assert found == [f"{n:02}" for n in range(0, 30, 3)]
