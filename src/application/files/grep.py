@@ -134,9 +134,10 @@ class _Search:
         if charsets.is_binary(data):
             self._binary_files += 1
             return None
-        if not (is_whole := len(data) < charsets.START_BYTES):
-            data += (more := os.read(fd, charsets.BLOCK_BYTES))
-            is_whole = len(more) < charsets.BLOCK_BYTES
+        is_whole = len(data) < charsets.START_BYTES
+        if not is_whole and (size := os.fstat(fd).st_size) < _BATCH_BYTES:
+            data = os.pread(fd, size + 1, 0)
+            is_whole = len(data) == size
         if is_whole and charsets.is_plain(data):
             self._batch.append((path, data, done))
             self._bytes += len(data)

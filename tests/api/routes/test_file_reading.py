@@ -127,6 +127,7 @@ def test_a_grep_that_stops_says_why_and_goes_on_from_there(alice, write, monkeyp
     write(dict.fromkeys(paths, b"hit\nmiss\nhit hit\r\nmiss\nhit"))
     monkeypatch.setattr(charsets, "START_BYTES", 7)
     monkeypatch.setattr(charsets, "BLOCK_BYTES", 7)
+    monkeypatch.setattr(grepping, "_BATCH_BYTES", 7)
     monkeypatch.setattr(tree, "MAX_SECONDS", -1 if bound == "time" else 60)
     monkeypatch.setattr(grepping, "MAX_BYTES", 1 if bound == "bytes" else 1000)
     params = {"pattern": "hit", "limit": 2 if bound == "limit" else 100}
@@ -146,6 +147,7 @@ def test_a_glob_that_runs_out_of_time_goes_on_from_there(alice, write, monkeypat
 def test_a_huge_line_matches_once_and_is_cut(alice, write, monkeypatch):
     monkeypatch.setattr(charsets, "START_BYTES", 5000)
     monkeypatch.setattr(charsets, "BLOCK_BYTES", 5000)
+    monkeypatch.setattr(grepping, "_BATCH_BYTES", 5000)
     monkeypatch.setattr(grepping, "MAX_LINE_BYTES", 9000)
     write({"a": b"x" * 9997 + b"needle" + b"x" * 30_000 + b"needle\nneedle"})
     [(_, first, excerpt), second] = grep(alice, "needle")
