@@ -26,7 +26,7 @@ LISTS = {
 }
 READS = {
     *(f"GET /v1/conversations/{{conversation_id}}{it}" for it in ("", "/workdir", "/context")),
-    *(f"GET {_FILES}/{it}" for it in ("tree", "file", "file/versions", "trash")),
+    *(f"GET {_FILES}/{it}" for it in ("tree", "text", "grep", "file", "file/versions", "trash")),
     *(f"GET {_BASE}/{it}" for it in ("documents", "trash", "stats", "search", "grep")),
     *(f"GET {_DOCUMENT}{it}" for it in ("", "/versions", "/content", "/raw")),
     *(f"GET {_RUN}{it}" for it in ("", "/steps", "/changes", "/file", "/diff")),
@@ -36,6 +36,7 @@ READS = {
 WRITES = {
     f"PUT {_FILES}/file",
     f"POST {_FILES}/directory",
+    f"POST {_FILES}/edit",
     f"POST {_FILES}/move",
     f"DELETE {_FILES}/entry",
     f"POST {_FILES}/trash/{{entry_id}}/restore",
