@@ -41,6 +41,8 @@ def _ignore_the_developers_settings():
         for name in list(os.environ):
             if name.startswith("WORKSTEAD_") and name != postgres.URL_VARIABLE:
                 patch.delenv(name)
+            if name.startswith(("LANGSMITH_", "LANGCHAIN_")):  # They can turn on remote tracing.
+                patch.delenv(name)
         patch.setenv("WORKSTEAD_EMBEDDING_MODEL", "none")
         yield
 

@@ -15,6 +15,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from clients.generate import typescript
+from tests.support import guide
 from tests.support.browser import find_chromium
 from tests.support.ci import skip_unless_in_ci
 from tests.support.server import Server
@@ -93,6 +94,16 @@ def test_in_node(project, api):
         timeout=60,
     )
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_the_guides_code_prints_what_it_shows(project, api, pytestconfig):
+    [code] = guide.blocks(pytestconfig.rootpath, "js")
+    env = os.environ | dict(zip(("URL", "TOKEN"), api, strict=True))
+    command = ["node", "--input-type=module", "--eval", code]
+    result = subprocess.run(
+        command, cwd=project, env=env, capture_output=True, text=True, timeout=60
+    )
+    assert (result.returncode, result.stdout) == (0, guide.shown(code)), result.stderr
 
 
 def test_in_chromium_on_a_plain_http_page(site, api):
