@@ -24,7 +24,8 @@ assert [it.path for it in alice.runs.changes(run_id)] == ["reply.md"]
 with alice.runs.start(conversation.id) as run:
     model = scripted(search, ("read_file", {"path": "reply.md"}))
     found, read = tool_results(asyncio.run(answer_over_mcp(model, run.token, "Check it.")))
-assert policy in found.text and "Paid." in read.text
+assert policy in found.text, found
+assert "Paid." in read.text, read
 """
 
 
