@@ -134,7 +134,7 @@ def bootstrap(
         undo_recovery=undo_recovery,
         run_expiry=run_expiry,
         retention_follower=retention_follower,
-        feed=Feed(database, pairing.id),
+        feed=Feed(database, pairing.id, clock),
         directories=directories,
         scanner=scanner,
         followers=[directories, scanner, embedder, run_expiry, undo_recovery, retention_follower],

@@ -122,19 +122,11 @@ def _required(operation: Operation) -> dict[str, str]:
     required = dict.fromkeys(re.findall(r"{(\w+)}", operation.path), "string") | {
         parameter.name: _parameter_type(parameter)
         for parameter in operation.parameters
-        if _is_required(operation, parameter)
-        and not (operation.body == "form" and parameter.place == "body")
+        if parameter.required and not (operation.body == "form" and parameter.place == "body")
     }
     if operation.body not in (None, "json"):
         required["content"] = "Content"
     return required
-
-
-def _is_required(operation: Operation, parameter: Parameter) -> bool:
-    """The spec lets any file route's `path` default to the root, which only a search can mean."""
-    if parameter.name == "path" and parameter.place == "query":
-        return operation.name not in ("list", "grep", "diff")
-    return parameter.required
 
 
 def _answer(operation: Operation) -> tuple[str, str]:
@@ -144,6 +136,7 @@ def _answer(operation: Operation) -> tuple[str, str]:
         "json": (f"Promise<{body}>", "this.transport.json("),
         "page": (f"Listing<{body}>", "new Listing(this.transport, "),
         "text": ("Promise<string>", "this.transport.text("),
+        "bytes": ("Promise<Uint8Array>", "this.transport.bytes("),
         "binary": ("Promise<Download>", "this.transport.download("),
         "events": ("AsyncGenerator<api.CloudEvent, void>", "follow(this.transport, "),
         "none": ("Promise<void>", "this.transport.nothing("),
@@ -159,7 +152,7 @@ def _options(operation: Operation) -> str:
         f"{comment(parameter.description, '  ')}"
         f"  {parameter.name}?: {_parameter_type(parameter)} | undefined;\n"
         for parameter in operation.parameters
-        if not _is_required(operation, parameter) and parameter.place != "header"
+        if not parameter.required and parameter.place != "header"
     )
     if operation.body == "form":
         fields += "  /** A `File` brings its own. */\n  filename?: string | undefined;\n"

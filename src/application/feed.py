@@ -1,5 +1,8 @@
 """The log as CloudEvents 1.0, for those who follow it from outside."""
 
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
 from pydantic_core import from_json
 
 from ..domain import resources
@@ -18,11 +21,16 @@ from .past import Period
 TYPE_PREFIX = "workstead."
 BATCH = 200
 ALWAYS = Period()
+COMMIT_ALLOWANCE = timedelta(seconds=2)
+"""An event gets its time just before it commits, so it can appear after that time has passed."""
 
 
 class Feed:
-    def __init__(self, database: Reader, installation_id: str) -> None:
+    def __init__(
+        self, database: Reader, installation_id: str, clock: Callable[[], datetime]
+    ) -> None:
         self._database = database
+        self._clock = clock
         # A restore draws a new id, so a position that is used again has another source.
         self.source = f"/workstead/{installation_id}"
 
@@ -63,6 +71,15 @@ class Feed:
         after, through = period.positions(self._database, after, head)
         records = log.matching(self._database, wanted, after, through, BATCH)
         return records, records[-1].position if len(records) == BATCH else head
+
+    def is_over(self, period: Period) -> bool:
+        """Whether the log has all of the period's events. Ask before reading the last of them."""
+        if isinstance(period.until, datetime):
+            return period.until <= self._clock() - COMMIT_ALLOWANCE
+        return period.until is not None  # A position that is yet to come is refused.
+
+    def has_no_more(self, wanted: Wanted, after: int, period: Period) -> bool:
+        return self.is_over(period) and not self.next_batch(wanted, after, period)[0]
 
     @staticmethod
     def is_last_batch(records: list[Record]) -> bool:

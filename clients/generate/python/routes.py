@@ -32,15 +32,13 @@ _BASES = {
     "workspace": "AsyncWholeFiles",
     "projects": "AsyncProjectCreation",
 }
-# The server takes a missing `path` as the root, which only these methods can work on.
-_PATH_IS_OPTIONAL = {"list", "grep", "diff", "restore"}
 # Arguments that take more than the spec can say.
 _WIDER = {"after": "int | str", "if-match": "str | int"} | dict.fromkeys(
     ("as_of", "since", "until"), "int | str | datetime"
 )
 _FEED = """Each event after the position `after`, and then each new one as it comes.
 
-It never ends by itself: after a break it goes on from the last event that it gave.
+It ends only if `until` is given: after a break it goes on from the last event that it gave.
 A connection that is silent for `idle_timeout` seconds counts as broken."""
 
 
@@ -84,13 +82,7 @@ def _as_offered(route: Operation) -> Operation:
             return it.name != BOUND.get(route.resource)
         return not (route.body == "form" and it.place == "body")
 
-    needs_path = route.name not in _PATH_IS_OPTIONAL
-    parameters = [
-        replace(it, required=True) if it.name == "path" and needs_path else it
-        for it in route.parameters
-        if is_offered(it)
-    ]
-    return replace(route, parameters=tuple(parameters))
+    return replace(route, parameters=tuple(filter(is_offered, route.parameters)))
 
 
 def _method(spec: Schema, route: Operation) -> str:
@@ -112,7 +104,9 @@ def _method(spec: Schema, route: Operation) -> str:
             head, returns = "def", f"AsyncPages[{annotation(spec, items, sent=True)}, {kinds[0]}]"
             last = f"return AsyncPages(self._transport, call, {kinds[0]})"
         case "text":
-            returns, last = "str", "return await self._transport.text(call)"
+            returns, last = "str", "return (await self._transport.send(call)).text"
+        case "bytes":
+            returns, last = "bytes", "return (await self._transport.send(call)).content"
         case "binary":
             head, returns = "@enterable\n    async def", "AsyncDownload"
             last = "return await AsyncDownload.start(self._transport, call)"

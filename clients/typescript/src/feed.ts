@@ -33,6 +33,7 @@ export async function* follow<Event extends Positioned>(
         ...(last && { after: last.position }),
       };
       const stream = await transport.send(route, resumed, eventStream);
+      if (!stream) return;
       connected = true;
       failures = 0;
       for await (const data of messages(stream)) {
@@ -52,7 +53,9 @@ export async function* follow<Event extends Positioned>(
   }
 }
 
-function eventStream(download: Download, response: Response): Download {
+/** There is none once all through `until` has been given. */
+async function eventStream(download: Download, response: Response): Promise<Download | void> {
+  if (response.status === 204) return download.cancel();
   if (response.headers.get("Content-Type")?.startsWith("text/event-stream")) return download;
   throw unexpectedAnswer(response);
 }

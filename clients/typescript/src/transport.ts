@@ -70,6 +70,10 @@ export class Transport {
     return this.send(route, args, (download) => download.text({ fatal: false }));
   }
 
+  bytes(route: Route, args: object): Promise<Uint8Array> {
+    return this.send(route, args, (download) => download.bytes());
+  }
+
   /** If the connection breaks, it goes on from where it was, provided that the file is unchanged. */
   async download(route: Route, options: object): Promise<Download> {
     const args: DownloadConditions & CallOptions = options;

@@ -55,3 +55,13 @@ test("a signal ends a feed that is idle, even after a garbage collection", async
   controller.abort();
   await assert.rejects(waiting, { name: "AbortError" });
 });
+
+test("following ends at `until`, and not at a break", async (t) => {
+  const { user, direct, faults } = await behindProxy(t);
+  for (const name of "abcd") await direct.workspace.mkdir(name);
+  const wanted = (await direct.events.list().all()).slice(0, -1);
+  faults.push(afterOneEvent);
+  const seen = [];
+  for await (const event of user.events.follow({ until: wanted.at(-1)!.position })) seen.push(event);
+  assert.deepEqual([seen, faults], [wanted, []]);
+});

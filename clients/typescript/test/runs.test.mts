@@ -53,3 +53,14 @@ test("a CommonJS program ends by itself, though its run is being kept alive", as
   const { stdout } = await promisify(execFile)(process.execPath, [program], { timeout: 30_000 });
   assert.equal(stdout, "running\n");
 });
+
+test("a patch keeps bytes that are not UTF-8", async () => {
+  const alice = newUser();
+  const { id } = await alice.conversations.start();
+  const line = Buffer.from("café\r\n", "latin1");
+  const runId = await alice.runs.start(id, async (run) => {
+    await run.files.write("menu.txt", line);
+    return run.id;
+  });
+  assert.ok(Buffer.from(await alice.runs.diff(runId)).includes(line));
+});

@@ -109,7 +109,7 @@ def _require_an_end(operation: dict[str, Any]) -> None:
     """A generated client reads an answer whole, and would wait for ever on an endless stream."""
     [duration] = [it for it in operation["parameters"] if it["name"] == "duration"]
     seconds, _ = duration["schema"]["anyOf"]
-    duration |= {"required": True, "schema": seconds | {"default": 0}}
+    duration |= {"required": True, "schema": seconds, "example": 0}
 
 
 def _schemas_in(part: Any) -> Iterator[dict[str, Any]]:

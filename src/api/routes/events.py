@@ -47,8 +47,9 @@ Duration = Annotated[
     Query(
         ge=0,
         le=24 * 3600,
-        description="End the stream after this many seconds, once it has caught up. A client "
-        "that reads events as they come may leave it out, and the stream then has no end.",
+        description="End the stream after this many seconds, once it has caught up. Required for a client "
+        "that reads an answer whole. The server also accepts a request without it, and then "
+        "keeps the stream open.",
     ),
 ]
 
@@ -58,7 +59,8 @@ _STREAM: Responses = {
         "description": "Server-sent events. Each one's `data` is a `CloudEvent` in JSON.",
         "content": {"text/event-stream": {"schema": {"type": "string"}}},
         "headers": always(_UNBUFFERED),
-    }
+    },
+    204: {"description": "`until` has passed, and no event is left. Do not reconnect."},
 }
 
 
@@ -119,6 +121,8 @@ async def stream_events(
     wanted = visible_to(request.caller, asked)
     start = after if last_event_id is None else last_event_id
     await in_thread(request.workstead.feed.require_valid, start, period)
+    if await in_thread(request.workstead.feed.has_no_more, wanted, start, period):
+        return Response(status_code=204)  # How server-sent events tell a client to stop.
     end_at = inf if duration is None else monotonic() + duration
     messages = _messages(request, wanted, period, start, end_at)
     return EventSourceResponse(messages, headers=_UNBUFFERED)
@@ -132,6 +136,7 @@ async def _messages(
     # The status has been sent. The client learns the reason when it reconnects.
     with suppress(Unauthenticated, Unavailable):
         while not (answer.must_end or server_is_stopping()):
+            is_over = request.workstead.feed.is_over(period)
             records, end = await in_thread(request.workstead.feed.next_batch, wanted, after, period)
             # After the read, so that nothing recorded since a revocation gets out.
             caller = await authenticate(request.workstead, request, request.caller.interface)
@@ -142,7 +147,7 @@ async def _messages(
             for record in records:
                 data = cloud_event(request.workstead.feed.source, record)
                 yield format_sse_event(data_str=data, id=str(record.position))
-            if request.workstead.feed.is_last_batch(records) and monotonic() >= end_at:
+            if request.workstead.feed.is_last_batch(records) and (is_over or monotonic() >= end_at):
                 return
             if not records:
                 if monotonic() >= keep_alive_at:

@@ -46,6 +46,6 @@ def test_openapi_python_client_reaches_every_kind_of_body(server, tmp_path, monk
         events = call("events.list_events").items
         assert isinstance(events[0], models.FileWrittenEvent)
         assert events[0].data.content.size == 256
-        assert re.findall(r"^id: (.*)", call("events.stream_events"), re.M) == [
+        assert re.findall(r"^id: (.*)", call("events.stream_events", duration=0), re.M) == [
             event.position for event in events
         ]

@@ -1,5 +1,6 @@
 """The feed's filters keep exactly the events whose attributes match."""
 
+import re
 from datetime import timedelta
 from itertools import combinations
 
@@ -82,6 +83,22 @@ def test_a_follower_waits_for_a_period_that_is_yet_to_come(alice, workstead, clo
         seen += [record.position for record in records]
         clock.advance(hours=1)
     assert (seen, after) == ([4, 5, 6, 7, 8, 9], 12)
+
+
+def test_a_stream_ends_once_until_has_passed(alice, clock, monkeypatch):
+    monkeypatch.setattr("workstead.application.feed.BATCH", 2)
+
+    def streamed(**params):
+        answer = alice.get(f"{EVENTS}/stream", params=params)
+        return answer.status_code, re.findall(r"^id: (.*)", answer.text, re.M)
+
+    alice.start_conversation()
+    until = (clock() + timedelta(hours=1)).isoformat()
+    assert streamed(until=until, after=3, duration=0) == (200, [])
+    clock.advance(hours=2)
+    alice.start_conversation()
+    assert streamed(until=until) == streamed(until=3) == (200, ["1", "2", "3"])
+    assert streamed(until=until, after=3) == streamed(until=3, actor="bob") == (204, [])
 
 
 @pytest.mark.parametrize("url", [EVENTS, f"{EVENTS}/stream"])

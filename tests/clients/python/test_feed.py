@@ -60,3 +60,12 @@ def test_it_outlasts_a_crash_but_does_not_go_on_in_another_log(home, workstead_c
         server.kill()
         with pytest.raises(FeedReplaced):
             next(feed)
+
+
+def test_it_ends_at_until_and_not_at_a_break(alice, proxy):
+    for _ in range(3):
+        alice.conversations.start()
+    *wanted, _ = alice.events.list()
+    proxy.fail("/stream", after_bytes=1500)
+    assert list(alice.events.follow(until=wanted[-1].position)) == wanted
+    assert list(alice.events.follow(until=wanted[-1].position, actor="nobody")) == []

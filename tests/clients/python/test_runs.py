@@ -1,5 +1,7 @@
 """A run in a `with` block."""
 
+import subprocess
+
 import pytest
 
 from tests.support.server import wait_until
@@ -17,7 +19,7 @@ def test_a_run_is_finished_listed_and_undone(alice):
         assert run.client.tokens.me().role == "run"
     assert (run.status, run.counts.added) == ("finished", 1)
     assert [change.path for change in alice.runs.changes(run.id)] == ["plan.md"]
-    assert "+Ship it." in alice.runs.diff(run.id)
+    assert b"+Ship it." in alice.runs.diff(run.id)
     assert alice.runs.undo(run.id, dry_run=True).conflicts == []
     assert alice.runs.undo(run.id).undoes == run.id
     assert alice.files(conversation.id).list().all() == []
@@ -64,3 +66,11 @@ def test_a_subagent_runs_through_its_parents_client(alice, conversation):
             subagent.files.write("notes.md", "Found it.")
             subagent.renew()
         assert (subagent.status, run.files.read("notes.md")) == ("finished", "Found it.")
+
+
+def test_a_patch_reaches_git_intact(alice, conversation, tmp_path):
+    content = "计划\r\n".encode("gbk")
+    with alice.runs.start(conversation.id) as run:
+        run.files.write("plan.txt", content)
+    subprocess.run(["git", "apply"], input=alice.runs.diff(run.id), cwd=tmp_path, check=True)
+    assert (tmp_path / "plan.txt").read_bytes() == content

@@ -146,8 +146,8 @@ export class RunsResource {
   }
 
   /** The changes to files that were kept, as a patch that `git apply` takes. */
-  diff(runId: string, options: RunsDiffOptions = {}): Promise<string> {
-    return this.transport.text(routes.get_run_diff, { ...options, run_id: runId });
+  diff(runId: string, options: RunsDiffOptions = {}): Promise<Uint8Array> {
+    return this.transport.bytes(routes.get_run_diff, { ...options, run_id: runId });
   }
 
   /** A file as the run found or left it, as an attachment. One `Range` is honoured. */

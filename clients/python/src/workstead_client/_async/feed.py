@@ -21,7 +21,7 @@ logger = logging.getLogger("workstead_client")
 async def follow(transport: AsyncTransport, call: Call) -> AsyncGenerator[CloudEvent, None]:
     """Only the first connection gives up as other calls do, so that a wrong URL is reported."""
     response, last = await transport.send(call, stream=True), None
-    while True:
+    while response.status_code != 204:  # All through `until` has been given.
         try:
             async for message in httpx2.EventSource(response, max_event_size=None):
                 if not message.data:
@@ -39,6 +39,7 @@ async def follow(transport: AsyncTransport, call: Call) -> AsyncGenerator[CloudE
         if last:
             call = replace(call, query={**call.query, "after": last.position})
         response = await _reconnect(transport, call)
+    await response.aclose()
 
 
 async def _reconnect(transport: AsyncTransport, call: Call) -> httpx2.Response:

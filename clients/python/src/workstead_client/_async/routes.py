@@ -372,7 +372,7 @@ class AsyncRuns(AsyncResource):
 
     async def diff(
         self, run_id: str, path: str | None = None, *, after_step: int | None = None
-    ) -> str:
+    ) -> bytes:
         """The changes to files that were kept, as a patch that `git apply` takes.
 
         Args:
@@ -384,7 +384,7 @@ class AsyncRuns(AsyncResource):
             f"/v1/runs/{segment(run_id)}/diff",
             query={"path": path, "after_step": after_step},
         )
-        return await self._transport.text(call)
+        return (await self._transport.send(call)).content
 
     @enterable
     async def download(
@@ -1540,7 +1540,7 @@ class AsyncDocuments(AsyncResource):
                 "include_global": include_global,
             },
         )
-        return await self._transport.text(call)
+        return (await self._transport.send(call)).text
 
     async def write(
         self,
@@ -1833,7 +1833,8 @@ class AsyncEvents(AsyncResource):
     ) -> AsyncGenerator[models.CloudEvent, None]:
         """Each event after the position `after`, and then each new one as it comes.
 
-        It never ends by itself: after a break it goes on from the last event that it gave.
+        It ends only if `until` is given: after a break it goes on from the last event that it
+        gave.
         A connection that is silent for `idle_timeout` seconds counts as broken.
 
         Args:
@@ -1938,7 +1939,7 @@ class AsyncServer(AsyncResource):
     async def metrics(self) -> str:
         """Requests, commit latency and follower lag, for Prometheus."""
         call = Call("GET", "/metrics")
-        return await self._transport.text(call)
+        return (await self._transport.send(call)).text
 
 
 class AsyncResources:

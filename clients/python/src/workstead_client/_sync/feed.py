@@ -22,7 +22,7 @@ logger = logging.getLogger("workstead_client")
 def follow(transport: Transport, call: Call) -> Generator[CloudEvent, None]:
     """Only the first connection gives up as other calls do, so that a wrong URL is reported."""
     response, last = transport.send(call, stream=True), None
-    while True:
+    while response.status_code != 204:  # All through `until` has been given.
         try:
             for message in httpx2.EventSource(response, max_event_size=None):
                 if not message.data:
@@ -40,6 +40,7 @@ def follow(transport: Transport, call: Call) -> Generator[CloudEvent, None]:
         if last:
             call = replace(call, query={**call.query, "after": last.position})
         response = _reconnect(transport, call)
+    response.close()
 
 
 def _reconnect(transport: Transport, call: Call) -> httpx2.Response:

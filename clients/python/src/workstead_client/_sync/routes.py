@@ -368,7 +368,7 @@ class Runs(Resource):
         )
         return Pages(self._transport, call, models.ChangePage)
 
-    def diff(self, run_id: str, path: str | None = None, *, after_step: int | None = None) -> str:
+    def diff(self, run_id: str, path: str | None = None, *, after_step: int | None = None) -> bytes:
         """The changes to files that were kept, as a patch that `git apply` takes.
 
         Args:
@@ -380,7 +380,7 @@ class Runs(Resource):
             f"/v1/runs/{segment(run_id)}/diff",
             query={"path": path, "after_step": after_step},
         )
-        return self._transport.text(call)
+        return (self._transport.send(call)).content
 
     @enterable
     def download(
@@ -1534,7 +1534,7 @@ class Documents(Resource):
                 "include_global": include_global,
             },
         )
-        return self._transport.text(call)
+        return (self._transport.send(call)).text
 
     def write(
         self,
@@ -1827,7 +1827,8 @@ class Events(Resource):
     ) -> Generator[models.CloudEvent, None]:
         """Each event after the position `after`, and then each new one as it comes.
 
-        It never ends by itself: after a break it goes on from the last event that it gave.
+        It ends only if `until` is given: after a break it goes on from the last event that it
+        gave.
         A connection that is silent for `idle_timeout` seconds counts as broken.
 
         Args:
@@ -1932,7 +1933,7 @@ class Server(Resource):
     def metrics(self) -> str:
         """Requests, commit latency and follower lag, for Prometheus."""
         call = Call("GET", "/metrics")
-        return self._transport.text(call)
+        return (self._transport.send(call)).text
 
 
 class Resources:

@@ -37,10 +37,6 @@ class Transport:
                 fault = f"is not a {kind.__name__} ({error})"
         raise unexpected(response, fault)
 
-    def text(self, call: Call) -> str:
-        """Bytes that are not UTF-8, as a diff may have, come back with `surrogateescape`."""
-        return (self.send(call)).content.decode(errors="surrogateescape")
-
     def send(self, call: Call, *, stream: bool = False) -> httpx2.Response:
         """A successful answer. With `stream`, its body is unread, and the caller closes it."""
         with call.body or nullcontext():
