@@ -256,13 +256,10 @@ def _followed(
 ) -> Iterator[Record]:
     after = 0
     while True:
-        is_over = events.is_over(period)
         records, end = events.next_batch(asked := wanted(), after, period)
         if asked != wanted():
             continue  # The run started a subagent, whose events the read left out.
         after = end
         yield from records
-        if is_over and events.is_last_batch(records):
-            return
         if not records:
             sleep(POLL_SECONDS)

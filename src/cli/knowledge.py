@@ -188,7 +188,10 @@ def list_documents(target: Target, trash: bool, include_global: bool, as_json: b
         {field: getattr(row, field) for field in fields} | {"locked": bool(row.locked)}
         for row in sorted(rows, key=lambda row: row.filename)
     ]
-    report(listed, as_json, "There are no documents in this scope. See `knowledge scopes`.")
+    empty = (
+        f"The base {target.kb!r} has no documents in this scope. Try --kb or `knowledge scopes`."
+    )
+    report(listed, as_json, empty)
 
 
 @knowledge.command()

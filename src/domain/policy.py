@@ -101,7 +101,7 @@ def authorize(caller: Caller, action: Action, resource: Resource) -> None:
         return
     roles = POLICY.get((type(resource), action), ())
     if caller.role not in roles:
-        advice = f" Use a {' or '.join(roles)} token." if roles else ""
+        advice = f" Use a token with the {' or '.join(roles)} role." if roles else ""
         raise Forbidden(f"The {caller.role} role may not {action}.{advice}")
     if caller.run is None:
         raise Forbidden("That is out of this token's reach. Use a token of its owner.")

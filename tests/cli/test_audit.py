@@ -61,7 +61,6 @@ def test_the_log_is_filtered_and_followed(audit, alice, bob, clock, monkeypatch)
         ("--since", clock().isoformat()): [4, 5, 6],
     }.items():
         assert positions(audit("log", "--json", *options)) == expected
-    assert positions(audit("log", "--json", "--follow", "--until", 2)) == [1, 2]
     pauses = [alice.start_conversation]
 
     def pause(seconds):

@@ -51,7 +51,7 @@ export function cutShort(end: (body: string) => number): Fault {
       let body = "";
       answer.setEncoding("utf8").on("data", (chunk) => {
         const length = end((body += chunk));
-        if (length < 0) return;
+        if (length < 0 || answer.destroyed) return; // Buffered chunks come even after `destroy`.
         answer.destroy();
         outgoing.writeHead(answer.statusCode!, answer.headers);
         outgoing.write(body.slice(0, length), () => outgoing.socket?.end());

@@ -47,9 +47,9 @@ Duration = Annotated[
     Query(
         ge=0,
         le=24 * 3600,
-        description="End the stream after this many seconds, once it has caught up. Required for a client "
-        "that reads an answer whole. The server also accepts a request without it, and then "
-        "keeps the stream open.",
+        description="End the stream after this many seconds, once it has caught up. Required for a "
+        "client that reads an answer whole. The server also accepts a request without it, and "
+        "then keeps the stream open.",
     ),
 ]
 

@@ -145,7 +145,7 @@ def test_every_body_is_described_and_an_answer_without_one_has_no_content(operat
 
 def test_a_stream_that_is_called_as_the_spec_requires_has_an_end(operations, alice):
     required = {
-        it["name"]: it["schema"]["default"]
+        it["name"]: it["example"]
         for it in operations["GET /v1/events/stream"]["parameters"]
         if it.get("required")
     }

@@ -115,3 +115,8 @@ def test_clients_for_other_users_share_connections_but_no_data(alice, conversati
     with alice.for_user("someone else") as other, pytest.raises(errors.ConversationNotFound):
         other.conversations.get(conversation.id)
     assert alice.conversations.get(conversation.id) == conversation
+
+
+def test_a_uid_that_is_not_text_is_refused(alice):
+    with pytest.raises(TypeError, match="A uid is text"):
+        alice.for_user(42)

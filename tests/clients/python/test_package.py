@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 
 import msgspec
 import pytest
@@ -49,6 +50,12 @@ def test_a_route_without_a_method_is_reported(spec):
     paths = spec["paths"] | {"/v1/stars": {"get": {"operationId": "list_stars"}}}
     with pytest.raises(LookupError, match="list_stars"):
         operations(spec | {"paths": paths})
+
+
+def test_no_installer_is_sent_to_an_index_for_the_client(pytestconfig):
+    project = tomllib.loads((pytestconfig.rootpath / "pyproject.toml").read_text())
+    [requirement] = [it for it in project["dependency-groups"]["dev"] if "workstead" in it]
+    assert " @ file:" in requirement
 
 
 def git_url(source):

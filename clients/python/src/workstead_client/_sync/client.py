@@ -101,6 +101,8 @@ def _bearer(token: str) -> dict[str, str]:
 
 
 def _user(uid: str) -> dict[str, str]:
+    if not isinstance(uid, str):
+        raise TypeError(f"A uid is text, but this is a {type(uid).__name__}.")
     if not uid:
         raise ValueError("The user's uid is empty.")
     return {"X-On-Behalf-Of": quote(uid, safe="")}
