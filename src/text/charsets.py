@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
@@ -9,7 +10,7 @@ from .convert.decoding import detect
 
 BLOCK_BYTES = 1024**2
 START_BYTES = 32 * 1024
-"""A NUL within these makes a file binary."""
+"""These tell whether a file is binary."""
 _SAMPLED_BLOCKS = 32
 _SAMPLED_BYTES = 64 * 1024
 # UTF-32 comes first, since its little-endian mark starts with UTF-16's.
@@ -22,6 +23,8 @@ _MARKS = {
 }
 _ANY_MARK = tuple(_MARKS)
 PDF_START = b"%PDF-"
+# Without those that a terminal's output has: the bell, backspace, white space and escape.
+_CONTROL = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
 
 class Charset(NamedTuple):
@@ -32,9 +35,14 @@ class Charset(NamedTuple):
 
 
 def is_binary(start: bytes) -> bool:
-    if start.find(0, 0, START_BYTES) >= 0:
-        return not start.startswith(_ANY_MARK)
-    return start.startswith(PDF_START)
+    if start.startswith(PDF_START):
+        return True
+    if start.find(0, 0, START_BYTES) < 0 or start.startswith(_ANY_MARK):
+        return False
+    # A log may have a stray NUL. A binary file has many, or other control characters too.
+    start = start[:START_BYTES]
+    strays = max(len(start) // 100, 1) if b"\n" in start else 0
+    return start.count(0) > strays or _CONTROL.search(start) is not None
 
 
 def is_plain(data: bytes) -> bool:

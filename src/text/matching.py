@@ -13,6 +13,8 @@ from .splitting import character_start
 from .unescaping import as_typed
 
 LINE_BYTES = 1000
+_STEPS_AT_ONCE = 100_000_000
+"""About a second's work. At worst, RE2 takes a step for each byte and each of its instructions."""
 
 
 class LinePattern:
@@ -37,6 +39,8 @@ class LinePattern:
                 f"pattern: {reason}. Use RE2 syntax, which has no lookaround or backreferences, "
                 "and put a backslash before punctuation that is meant literally."
             ) from None
+        self.bytes_at_once: int = _STEPS_AT_ONCE // self._compiled.programsize
+        """A search cannot be interrupted, so whoever has a deadline passes no more than this."""
 
     def may_match(self, text: bytes) -> bool:
         """A quick look at a text, or at several joined by LF, whatever their line endings."""

@@ -1,6 +1,6 @@
 """Replacing exact text in a file. It is recorded and versioned as an upload is."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from io import BytesIO
 from typing import Annotated
 
@@ -63,14 +63,14 @@ class FileEdits:
                         return uow.outcome((entry, count))
                     self._uploads.require_uploadable(len(after))
                     same = Precondition(match=frozenset([files.etag(original.status)]))
-                    try:
-                        with closing(Upload(root, path, places.staging, True, same)) as upload:
-                            upload.write(after)
-                            entry = self._uploads.finish_under_lock(uow, writer, root, base, upload)
-                    except StaleVersion:
-                        continue
-                    if original.pass_on_late_writes(before):
-                        return uow.outcome((entry, count))
+                    with (
+                        suppress(StaleVersion),
+                        closing(Upload(root, path, places.staging, True, same)) as upload,
+                    ):
+                        upload.write(after)
+                        entry = self._uploads.finish_under_lock(uow, writer, root, base, upload)
+                        if original.pass_on_late_writes(before, upload):
+                            return uow.outcome((entry, count))
         raise FileBusy(f"Another program keeps replacing '{path}'. Edit it once that is done.")
 
 

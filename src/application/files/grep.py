@@ -100,6 +100,7 @@ class _Search:
     def __init__(self, pattern: LinePattern, limit: int, top: RelativePath) -> None:
         self._pattern, self._limit, self._prefix = pattern, limit, f"{top}/" if top else ""
         self._deadline = time.monotonic() + tree.MAX_SECONDS
+        self._at_once = min(pattern.bytes_at_once, _BATCH_BYTES)
         self._items: list[Match] = []
         self._bytes = self._binary_files = self._batched_bytes = 0
         self._batch: _Batch = []
@@ -135,18 +136,19 @@ class _Search:
             self._binary_files += 1
             return None
         is_whole = len(data) < charsets.START_BYTES
-        if not is_whole and (size := os.fstat(fd).st_size) < _BATCH_BYTES:
+        if not is_whole and (size := os.fstat(fd).st_size) < self._at_once:
             data = os.pread(fd, size + 1, 0)
             is_whole = len(data) == size
-        if is_whole and charsets.is_plain(data):
+        if is_whole and len(data) < self._at_once and charsets.is_plain(data):
             self._batch.append((path, data, done))
             self._bytes += len(data)
             self._batched_bytes += len(data) + len(path)
-            return self._catch_up(leaving=2) if self._batched_bytes > _BATCH_BYTES else None
+            return self._catch_up(leaving=2) if self._batched_bytes > self._at_once else None
         with open(fd, "rb", closefd=False) as file:
             charset = charsets.charset_of(file)
             blocks = charsets.decoded_blocks(file, charset) if charset else ()
-            return self._catch_up() or self._collect(path, _whole_lines(blocks), done)
+            parts = _whole_lines(_cut(blocks, self._at_once))
+            return self._catch_up() or self._collect(path, parts, done)
 
     def _catch_up(self, leaving: int = 0) -> _End | None:
         """Collect the matches of the files read so far, but for the last batches."""
@@ -176,6 +178,11 @@ class _Search:
                     self._items.append(Match(printable(self._prefix + path), done, text))
             before = after
         return None
+
+
+def _cut(blocks: Iterable[str], size: int) -> Iterator[str]:
+    for block in map(charsets.with_lf, blocks):
+        yield from (block[at : at + size] for at in range(0, len(block), size))
 
 
 def _whole_lines(blocks: Iterable[str]) -> Iterator[bytes]:

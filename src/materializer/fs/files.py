@@ -8,12 +8,12 @@ from contextlib import ExitStack, suppress
 from io import FileIO
 from pathlib import Path
 
-from ...domain.errors import InvalidPath, PathExists, PathNotFound
+from ...domain.errors import InvalidPath, PathExists, PathNotFound, WorksteadError
 from ...domain.paths import RelativePath
 from ...domain.preconditions import Expected
 from .directory import Directory, to_domain_error, translate_errors
 from .staging import temporary_in, temporary_name
-from .syscalls import NO_HARD_LINKS, rename_without_replacing
+from .syscalls import NO_HARD_LINKS, exchange, rename_without_replacing
 from .tree import Entry, describe
 
 COPY_BYTES = 1024**2
@@ -63,6 +63,8 @@ class Upload:
         _require_name(path)
         self.path, self._overwrite, self._expected = path, overwrite, expected
         self._temporary = temporary_name()
+        self._exchanged: tuple[Directory, os.stat_result] | None = None
+        """Where the replaced file has the temporary name, and what took its place."""
         with ExitStack() as stack, translate_errors(path):
             nearest, missing = root.open_existing_part(path.parent)
             self._nearest = stack.enter_context(nearest)
@@ -112,9 +114,24 @@ class Upload:
                 self._copy_into(parent)
                 self._put(parent, name, old)
             status = os.fstat(self._file.fileno())
-            self.close()
+            if self._exchanged:
+                self._file.close()  # The replaced file stays until `close`, for `take_back`.
+            else:
+                self.close()
             parent.sync()
             return describe(parent.path / name, status), old is None
+
+    def take_back(self, parent: Directory, name: str) -> bool:
+        """Give the name back to the very file that was replaced. False if that was not kept."""
+        if not self._exchanged:
+            return False
+        (holder, placed), self._exchanged = self._exchanged, None
+        while True:
+            returning = os.lstat(self._temporary, dir_fd=holder.fd)
+            exchange(holder.fd, self._temporary, parent.fd, name)
+            if os.path.samestat(os.lstat(self._temporary, dir_fd=holder.fd), placed):
+                return True
+            placed = returning  # What came out is a shell's, and newer still. It goes back in.
 
     def check(self, old: os.stat_result | None) -> None:
         require_match(self.path, old, self._expected)
@@ -129,12 +146,25 @@ class Upload:
             os.fchmod(self._file.fileno(), old.st_mode & 0o777)
         if old:  # Only a rename replaces, so the file needs a name first.
             holder = self._holder or self._name_temporarily(parent)
-            os.rename(self._temporary, name, src_dir_fd=holder.fd, dst_dir_fd=parent.fd)
+            if not (self._expected and self._exchange(holder, parent, name)):
+                os.rename(self._temporary, name, src_dir_fd=holder.fd, dst_dir_fd=parent.fd)
         elif self._holder:
             holder = self._holder
             rename_without_replacing(holder.fd, self._temporary, parent.fd, name, may_link=True)
         else:
             self._link(parent, name)
+
+    def _exchange(self, holder: Directory, parent: Directory, name: str) -> bool:
+        """A shell may replace the file after the last check. An exchange shows what was there."""
+        if not exchange(holder.fd, self._temporary, parent.fd, name):
+            return False
+        self._exchanged = holder, os.fstat(self._file.fileno())
+        try:
+            self.check(os.lstat(self._temporary, dir_fd=holder.fd))
+        except WorksteadError:
+            self.take_back(parent, name)
+            raise
+        return True
 
     def _name_temporarily(self, parent: Directory) -> Directory:
         """In staging, where no user sees it, unless that is on another volume."""

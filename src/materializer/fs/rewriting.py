@@ -31,11 +31,12 @@ class Original:
         with translate_errors(self._path):
             return os.pread(self._fd, os.fstat(self._fd).st_size, 0)
 
-    def pass_on_late_writes(self, before: bytes) -> bool:
+    def pass_on_late_writes(self, before: bytes, upload: files.Upload) -> bool:
         """Call it after the copy took the file's name, since a writer that waited has the old one.
 
         What that appends goes to the end of the copy. If it does anything else, its content takes
-        the copy's place, and the answer is False: the change must be made again.
+        the copy's place, and the answer is False: the change must be made again. So it is if
+        the writer keeps the old file open, which then gets its name back.
         """
         if not leases.has_writer(self._fd) and self.read() == before:
             return True
@@ -45,7 +46,8 @@ class Original:
             with open(os.open(name, flags, dir_fd=parent.fd), "ab") as copy:
                 leases.keep_all_out(copy.fileno())  # So that the writer's next line comes after.
                 leases.release(self._fd)
-                leases.keep_writers_out(self._fd)
+                if not leases.keep_writers_out(self._fd) and upload.take_back(parent, name):
+                    return False
                 latest = self.read()
                 if is_append := latest.startswith(before):
                     copy.write(latest[len(before) :])

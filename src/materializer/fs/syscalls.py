@@ -22,6 +22,7 @@ _STATX_BTIME = 0x800
 _STATX_BTIME_OFFSET = 80
 _FS_IOC_GETVERSION = 0x80087601
 _RENAME_NOREPLACE = 1
+_RENAME_EXCHANGE = 2
 _LABEL = "user.workstead"
 
 NO_HARD_LINKS = (errno.EPERM, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
@@ -107,16 +108,28 @@ def path_of(fd: int) -> bytes:
     return os.readlink(b"/proc/self/fd/%d" % fd)
 
 
+def _rename(source_fd: int, source: str, target_fd: int, target: str, flag: int) -> bool:
+    """False if the system or the filesystem lacks the flag."""
+    if _RENAMEAT2 is None:
+        return False
+    if _RENAMEAT2(source_fd, os.fsencode(source), target_fd, os.fsencode(target), flag) == 0:
+        return True
+    if (code := ctypes.get_errno()) not in (errno.EINVAL, errno.ENOSYS):
+        raise OSError(code, os.strerror(code))
+    return False
+
+
+def exchange(one_fd: int, one: str, other_fd: int, other: str) -> bool:
+    """Swap two entries in one step. False where that cannot be done, as on NFS."""
+    return _rename(one_fd, one, other_fd, other, _RENAME_EXCHANGE)
+
+
 def rename_without_replacing(
     source_fd: int, source: str, target_fd: int, target: str, *, may_link: bool = False
 ) -> None:
     """With `may_link`, a file may keep its old name as well, which the caller then removes."""
-    if _RENAMEAT2 is not None:
-        old, new = os.fsencode(source), os.fsencode(target)
-        if _RENAMEAT2(source_fd, old, target_fd, new, _RENAME_NOREPLACE) == 0:
-            return
-        if (code := ctypes.get_errno()) not in (errno.EINVAL, errno.ENOSYS):
-            raise OSError(code, os.strerror(code))
+    if _rename(source_fd, source, target_fd, target, _RENAME_NOREPLACE):
+        return
     # NFS and most FUSE filesystems lack that flag, but a hard link never replaces either.
     if may_link:
         try:

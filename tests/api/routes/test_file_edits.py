@@ -11,7 +11,7 @@ from tests.support.client import ok, problem
 from tests.support.files import Files
 from tests.support.server import wait_until
 from workstead.application.files.uploads import Uploads
-from workstead.materializer.fs import leases
+from workstead.materializer.fs import files, leases
 
 
 @pytest.fixture
@@ -85,3 +85,36 @@ def test_a_file_that_a_program_keeps_open_is_not_taken_from_it(alice, file, monk
     with file.open("a") as log:
         problem(edit(alice, "title", "TITLE"), 409, "file_busy")
         assert os.path.samestat(os.fstat(log.fileno()), file.stat())
+
+
+@pytest.mark.parametrize("times", [1, 2])
+def test_a_file_renamed_into_place_after_the_last_check_holds(alice, file, monkeypatch, times):
+    saves, exchange = [f"title {n}\n" for n in range(times, 0, -1)], files.exchange
+
+    def after_a_save(*arguments):
+        if saves:
+            (saved := file.with_name("saved")).write_text(saves.pop())
+            saved.rename(file)
+        return exchange(*arguments)
+
+    monkeypatch.setattr(files, "exchange", after_a_save)
+    ok(edit(alice, "title", "TITLE"))
+    assert file.read_text() == f"TITLE {times}\n"
+
+
+def test_a_program_that_opens_the_file_during_an_edit_keeps_it(alice, file, monkeypatch):
+    shells, finish = [], Uploads.finish_under_lock
+    script = ["sh", "-c", "exec cat >> a.txt"]
+
+    def after_a_shell_starts(*arguments):
+        with file.open() as old:
+            shells.append(subprocess.Popen(script, cwd=file.parent, stdin=subprocess.PIPE))
+            wait_until(lambda: leases.has_writer(old.fileno()))
+        return finish(*arguments)
+
+    monkeypatch.setattr(Uploads, "finish_under_lock", after_a_shell_starts)
+    monkeypatch.setattr(leases, "WAIT_SECONDS", 0)
+    answer = edit(alice, "title", "TITLE")
+    shells[0].communicate(b"late\n")
+    problem(answer, 409, "file_busy")
+    assert file.read_text() == "title\nlate\n"

@@ -165,3 +165,19 @@ def test_grep_pages_through_batches_of_small_files(alice, write, monkeypatch):
     for pattern in ("^café$", r"\Acafé"):
         found = [path for path, _, _ in grep(alice, pattern, limit=3)]
         assert found == [f"{n:02}" for n in range(0, 30, 3)]
+
+
+def test_a_log_with_a_stray_nul_is_text(alice, write):
+    log = b"started\n\0failed\n"
+    write({"a.log": log, "b.bin": log + b"\x01", "c.bin": log + bytes(8)})
+    assert ok(text(alice, "a.log")).content == log.decode()
+    assert grep(alice, "failed") == [("a.log", 2, "\0failed")]
+
+
+def test_a_costly_pattern_stops_on_time_within_a_small_file(alice, write, monkeypatch):
+    write({"a.txt": b"some words\r\n" * 20_000 + b"end"})
+    monkeypatch.setattr(tree, "MAX_SECONDS", -1)
+    pattern = "[ab]*a[ab]{900}c|end"
+    first = ok(alice.get("/v1/workspace/grep", params={"pattern": pattern}))
+    assert (first["items"], first.stopped) == ([], "time")
+    assert grep(alice, pattern) == [("a.txt", 20_001, "end")]
