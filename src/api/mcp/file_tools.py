@@ -39,7 +39,7 @@ def list_files(
     cursor: Cursor = None,
 ) -> EntryPage:
     """List a directory, or find files by a glob. What the user attached is among these files."""
-    tree = partial(context.workstead.workspace.tree, _workdir(context), _relative(path))
+    tree = partial(context.workstead.workspace.tree, _workdir(context), _relative(context, path))
     find = partial(tree, recursive=recursive, kind=kind, include_unbound=False, glob=glob)
     return list_page(Window(limit, cursor), lambda it: EntryPage.model_validate(find(it)))
 
@@ -53,7 +53,7 @@ def read_file(
 ) -> FileText:
     """Read a file. A PDF or an Office file comes as Markdown. Read on while next_offset is set."""
     texts, start = context.workstead.file_texts, Place(offset, column)
-    window = texts.read(_workdir(context), _relative(path), start, limit)
+    window = texts.read(_workdir(context), _relative(context, path), start, limit)
     # Two characters always fit, and a CRLF needs both.
     return budget.fitted(
         len(window.content),
@@ -72,7 +72,7 @@ def grep_files(
     cursor: Cursor = None,
 ) -> FileMatchPage:
     """Find the lines that match in text files. It skips PDF and Office files: read those."""
-    query = GrepQuery(pattern, _relative(path), glob, literal, ignore_case)
+    query = GrepQuery(pattern, _relative(context, path), glob, literal, ignore_case)
     find = partial(context.workstead.file_grep.grep, _workdir(context), query)
     return list_page(Window(limit, cursor), lambda it: FileMatchPage.model_validate(find(it)))
 
@@ -85,7 +85,7 @@ def write_file(
 ) -> Entry:
     """Write a text file in UTF-8, making its parents. To change a part of one, use edit_file."""
     uploads, data = context.workstead.uploads, content.encode()
-    outcome = uploads.write(_workdir(context), _relative(path), data, overwrite=overwrite)
+    outcome = uploads.write(_workdir(context), _relative(context, path), data, overwrite=overwrite)
     return Entry.model_validate(outcome.resource[0])
 
 
@@ -98,7 +98,7 @@ def edit_file(
 ) -> EditedFile:
     """Replace exact text in a text file. Its line endings and charset stay as they are."""
     edit = EditFile(
-        path=_relative(path), old_text=old_text, new_text=new_text, replace_all=replace_all
+        path=_relative(context, path), old_text=old_text, new_text=new_text, replace_all=replace_all
     )
     entry, replacements = context.workstead.file_edits.edit(_workdir(context), edit).resource
     return EditedFile(**entry._asdict(), replacements=replacements)
@@ -110,7 +110,9 @@ def move_file(
     to: Annotated[str, Field(description="The whole new path. Its parents are made.")],
 ) -> Entry:
     """Move or rename a file or a directory. It never overwrites."""
-    outcome = context.workstead.workspace.move(_workdir(context), _relative(source), _relative(to))
+    outcome = context.workstead.workspace.move(
+        _workdir(context), _relative(context, source), _relative(context, to)
+    )
     return Entry.model_validate(outcome.resource)
 
 
@@ -121,9 +123,9 @@ def delete_file(
 ) -> Trashed:
     """Move a file or a directory to the trash, from which the user can restore it."""
     context.workstead.file_trash.delete(
-        _workdir(context), _relative(path), None, recursive=recursive
+        _workdir(context), _relative(context, path), None, recursive=recursive
     )
-    return Trashed(path=_relative(path))
+    return Trashed(path=_relative(context, path))
 
 
 def _workdir(context: ToolContext) -> RootSelector:
@@ -132,8 +134,10 @@ def _workdir(context: ToolContext) -> RootSelector:
     return RootSelector(context.caller, context.caller.run.conversation_id)
 
 
-def _relative(path: str) -> str:
-    """Models write paths as in a shell."""
+def _relative(context: ToolContext, path: str) -> str:
+    """Models write paths as in a shell, where the workdir's own path may come first."""
+    if path.startswith("/"):
+        return context.workstead.workspace.without_host_path(_workdir(context), path)
     return "" if path == "." else path.removeprefix("./")
 
 

@@ -59,6 +59,16 @@ class Workspace:
                 top, window, recursive=recursive, kind=kind, visibility=rule, glob=wanted
             )
 
+    def without_host_path(self, selector: RootSelector, path: str) -> str:
+        """An absolute path on the server, from the root on. Any other path stays as it is."""
+        selector.authorize(Action.READ)
+        workspace = self._users.home.of(selector.caller.uid).workspace
+        base = str(self._roots.in_workspace(selector))
+        for host in (workspace / base, workspace.resolve() / base):
+            if f"{path}/".startswith(f"{host}/"):
+                return path[len(f"{host}/") :]
+        return path
+
     def visible_roots(
         self, caller: Caller, window: Window, as_of: Moment | None = None
     ) -> Page[VisibleRoot]:

@@ -86,3 +86,12 @@ def test_results_page_by_size_and_lose_nothing(alice, conversation, files):
         assert budget.fits(FileMatchPage.model_validate(page))
         lines, cursor = lines + [it.line for it in page["items"]], page.next_cursor
     assert lines == list(range(2, 62))
+
+
+def test_a_path_may_start_with_the_workdirs_own(alice, conversation, files):
+    agent, workdir = alice.as_run(alice.start_run(conversation)), alice.workspace / "app"
+    assert call(agent, "write_file", path=f"{workdir}/b.txt", content="two").path == "b.txt"
+    listed = call(agent, "list_files", path=str(workdir))["items"]
+    assert [entry.path for entry in listed] == ["a.txt", "b.txt"]
+    assert call(agent, "read_file", path=f"{workdir}a.txt") == "path_not_found"
+    assert call(agent, "read_file", path=f"{workdir}/../app/a.txt") == "invalid_path"
