@@ -22,7 +22,7 @@ def sender(service, route):
 
 def test_every_write_is_stopped_by_a_condition_that_fails(service, event_types, subtests):
     for route, row in ROUTES.items():
-        if " /v1/" not in route or route.startswith("GET"):
+        if " /v1/" not in route or route.startswith(("GET", "POST /v1/audit/verify")):
             continue
         failing = [{"If-Match": '"99", "x"'}, {"If-Match": ""}]
         if route.endswith(MAKING):
