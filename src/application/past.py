@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..domain import resources
 from ..domain.errors import Forbidden, InvalidRequest
+from ..domain.grant import Share
 from ..domain.identity import Caller
 from ..domain.policy import Action, authorize, history_start
 from ..projections.replay import replayed
@@ -63,15 +64,29 @@ def _just_before(reader: Reader, since: Moment) -> int:
     return position_of(reader, max(since - 1, 0))
 
 
-def views(database: Reader, caller: Caller, as_of: Moment | None) -> AbstractContextManager[Reader]:
-    """The ordinary view queries work on the present views and on past ones."""
+def views(
+    database: Reader, caller: Caller, as_of: Moment | None, share: Share | None = None
+) -> AbstractContextManager[Reader]:
+    """The ordinary view queries work on the present views and on past ones.
+
+    With a `share` they are its owner's, and the query must keep to that base's global scope.
+    """
     if as_of is None:
         return nullcontext(database)
+    position = visible_position(database, caller, as_of)
+    if share is None:
+        return views_at(database, caller.uid, position)
+    if position < share.since:
+        raise Forbidden(f"A guest sees nothing from before the grant. Give at least {share.since}.")
+    return views_at(database, share.owner, position)
+
+
+def visible_position(database: Reader, caller: Caller, as_of: Moment) -> int:
     authorize(caller, Action.READ, resources.Events(caller.acting_for))
-    uid, position = caller.uid, position_of(database, as_of)
+    position = position_of(database, as_of)
     if position < (start := history_start(caller)):
         raise Forbidden(f"A run sees nothing from before its start. Give at least {start}.")
-    return views_at(database, uid, position)
+    return position
 
 
 def views_at(database: Reader, uid: str, as_of: Moment) -> AbstractContextManager[Reader]:

@@ -4,11 +4,13 @@ from enum import StrEnum
 
 from .document import GLOBAL
 from .errors import Forbidden
-from .identity import Caller, Role, RunReach
+from .grant import Access, Share
+from .identity import Caller, Interface, Role, RunReach
 from .resources import (
     Conversation,
     Documents,
     Events,
+    Grants,
     KnowledgeBase,
     Log,
     Metrics,
@@ -39,6 +41,9 @@ class Action(StrEnum):
     PURGE = "purge anything"
     FORGET = "forget history"
     DELETE_BASE = "delete a knowledge base"
+    GRANT = "share a knowledge base, or stop sharing it"
+    IMPOSE = "share with everyone, or accept a share for its grantee"
+    ACCEPT = "accept or leave a shared knowledge base"
     SEE_HOST_PATH = "see paths on the host"
     ISSUE = "issue tokens"
     REVOKE = "revoke tokens"
@@ -80,6 +85,10 @@ POLICY: dict[tuple[type[Resource], Action], tuple[Role, ...]] = {
     (KnowledgeBase, Action.READ):          (USER, AGENT, SERVICE, RUN, AUDITOR),
     (KnowledgeBase, Action.CHANGE):        (USER, AGENT, SERVICE),
     (KnowledgeBase, Action.DELETE_BASE):   (USER, SERVICE),
+    (KnowledgeBase, Action.ACCEPT):        (USER, SERVICE),
+    (Grants,        Action.READ):          (USER, AGENT, SERVICE, AUDITOR),
+    (Grants,        Action.GRANT):         (USER, SERVICE),
+    (Grants,        Action.IMPOSE):        (SERVICE,),
     (Documents,     Action.READ):          (USER, AGENT, SERVICE, RUN, AUDITOR),
     (Documents,     Action.READ_CONTENT):  (USER, AGENT, SERVICE, RUN),
     (Documents,     Action.CHANGE):        (USER, AGENT, SERVICE, RUN),
@@ -103,6 +112,16 @@ def authorize(caller: Caller, action: Action, resource: Resource) -> None:
     if caller.role not in roles:
         advice = f" Use a token with the {' or '.join(roles)} role." if roles else ""
         raise Forbidden(f"The {caller.role} role may not {action}.{advice}")
+    if share := _share_of(resource):
+        if action is not Action.CHANGE:
+            raise Forbidden(f"A guest may not {action}. Ask the owner of '{share.name}'.")
+        if _is_agent(caller):
+            raise Forbidden("An agent only reads a shared base. Write to one of your user's own.")
+        raise Forbidden(
+            f"'{share.name}' is shared with you to read. Ask its owner to let you write."
+        )
+    if isinstance(resource, Grants):
+        raise Forbidden("Only a knowledge base's owner sees and changes its grants.")
     if caller.run is None:
         raise Forbidden("That is out of this token's reach. Use a token of its owner.")
     if action is Action.CHANGE and not caller.run.may_write:
@@ -129,10 +148,35 @@ def _reaches(caller: Caller, action: Action, resource: Resource) -> bool:
     if resource.owner is None:
         return not caller.role.is_personal
     if resource.owner != caller.acting_for:
-        return False
+        share = _share_of(resource)
+        return share is not None and _guest_reaches(caller, share, action, resource)
     if caller.role is RUN:
         return caller.run is not None and _run_reaches(caller.run, action, resource)
     return True
+
+
+def _share_of(resource: Resource) -> Share | None:
+    return resource.share if isinstance(resource, KnowledgeBase | Documents) else None
+
+
+def _is_agent(caller: Caller) -> bool:
+    """A model reads what MCP answers, whichever token it was given."""
+    return caller.role in (AGENT, RUN) or caller.interface is Interface.MCP
+
+
+def _guest_reaches(caller: Caller, share: Share, action: Action, resource: Resource) -> bool:
+    if (share.owner, share.guest) != (resource.owner, caller.acting_for):
+        return False
+    if isinstance(resource, Documents) and resource.scope != GLOBAL:
+        return False
+    if action in (Action.READ, Action.READ_CONTENT):
+        # A person may look at an offer, to decide. Their agents get nothing of it until then.
+        return share.accepted or not _is_agent(caller)
+    if _is_agent(caller):
+        return False
+    if isinstance(resource, Documents):
+        return action is Action.CHANGE and share.access is Access.WRITE
+    return action is Action.ACCEPT
 
 
 def _run_reaches(run: RunReach, action: Action, resource: Resource) -> bool:

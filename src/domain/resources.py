@@ -1,10 +1,12 @@
 """What a request acts on, as the access policy sees it.
 
 `owner` is a uid, or None if the caller names no user. An id that is None stands for all of them,
-as in a list, or for one that is yet to be made.
+as in a list, or for one that is yet to be made. `share` is what a guest has of another's base.
 """
 
 from typing import NamedTuple, Protocol
+
+from .grant import Share
 
 
 class Resource(Protocol):
@@ -47,6 +49,12 @@ class Usage(NamedTuple):
 class KnowledgeBase(NamedTuple):
     owner: str | None
     name: str | None = None
+    share: Share | None = None
+
+
+class Grants(NamedTuple):
+    owner: str | None
+    base: str
 
 
 class Documents(NamedTuple):
@@ -54,6 +62,7 @@ class Documents(NamedTuple):
     base: str | None = None
     scope: str | None = None
     include_global: bool = False
+    share: Share | None = None
 
 
 class Token(NamedTuple):

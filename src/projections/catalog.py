@@ -14,6 +14,7 @@ from .documents import DOCUMENTS
 from .file_events import FILE_EVENTS
 from .forgotten import FORGOTTEN
 from .former_paths import FORMER_PATHS
+from .grants import GRANTS
 from .history import HISTORY
 from .knowledge_bases import BASES
 from .projects import PROJECTS
@@ -32,6 +33,7 @@ VIEWS: list[View[Any]] = [
     VISIBILITY,
     BASES,
     DOCUMENTS,
+    GRANTS,
     VERSIONS,
     CHECKOUTS,
     FORMER_PATHS,

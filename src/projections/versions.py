@@ -59,11 +59,13 @@ def _written(
 
 
 def listed(
-    reader: Reader, uid: str, document_id: str, window: Window, since: int = 0
+    reader: Reader, uid: str, document_id: str, window: Window, since: int = 0, also: int = 0
 ) -> Page[VersionRow]:
+    """Those from a position on, and the version `also`."""
     return (
         Listing(VERSIONS.column_list, "view_versions v")
-        .where("uid = ? AND document_id = ? AND position >= ?", uid, document_id, since)
+        .where("uid = ? AND document_id = ?", uid, document_id)
+        .where("(position >= ? OR version = ?)", since, also)
         .page(reader, window, {"v.version": int}, VersionRow)
     )
 
@@ -87,8 +89,20 @@ def current_at(reader: Reader, uid: str, document_id: str, version: int) -> str 
     return row[0] if row else None
 
 
-def hashes(reader: Reader, uid: str, document_id: str, since: int = 0) -> set[str]:
-    """Of every text and original that an event names, from a position on."""
+def last_before(reader: Reader, uid: str, document_id: str, position: int) -> int:
+    """The version whose text was current at a position. 0 before the first."""
+    sql = (
+        "SELECT version FROM view_versions WHERE uid = ? AND document_id = ? AND position < ?"
+        " AND cause <> 'set_aside' ORDER BY version DESC LIMIT 1"
+    )
+    row = reader.one(sql, (uid, document_id, position))
+    return row[0] if row else 0
+
+
+def hashes(reader: Reader, uid: str, document_id: str, since: int = 0, also: int = 0) -> set[str]:
+    """Of every text and original that an event names, from a position on and at `also`."""
     sql = "SELECT hash, original_hash FROM view_versions WHERE uid = ? AND document_id = ?"
-    rows = reader.query(f"{sql} AND position >= ?", (uid, document_id, since))
+    rows = reader.query(
+        f"{sql} AND (position >= ? OR version = ?)", (uid, document_id, since, also)
+    )
     return {hash for row in rows for hash in row if hash}

@@ -47,7 +47,7 @@ class View(Generic[R]):
     - `row` is a dataclass whose fields are the columns.
     - `version` must rise whenever the table or a projector changes. The view is then rebuilt at
       the next start.
-    - `indexes` each start with `uid`.
+    - `indexes` each start with `uid`, unless they lead a guest to an owner.
     - `references` maps a column to the view whose ids it holds, as a foreign key.
     - `reads` names any other view that the projectors use. Views that are connected by either
       are rebuilt together.

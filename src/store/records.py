@@ -7,7 +7,16 @@ from typing import NamedTuple, cast
 from pydantic_core import from_json
 
 # Importing an aggregate's module puts its events in EVENT_TYPES.
-from ..domain import checkout, conversation, document, file_change, knowledge_base, project, run  # noqa: F401
+from ..domain import (  # noqa: F401
+    checkout,
+    conversation,
+    document,
+    file_change,
+    grant,
+    knowledge_base,
+    project,
+    run,
+)
 from ..domain.errors import WorksteadError
 from ..domain.events import EVENT_TYPES, Event
 from ..domain.text import compact_json

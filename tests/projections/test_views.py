@@ -103,7 +103,7 @@ def test_views_may_be_listed_in_any_order(workstead, alice):
             "step_paths",
             "run_documents",
         ],
-        ["knowledge_bases", "documents"],
+        ["knowledge_bases", "documents", "grants"],
         ["versions"],
     ],
 )

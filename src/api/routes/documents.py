@@ -44,12 +44,24 @@ FORM_OVERHEAD_BYTES = 16 * 1024
 
 BaseInPath = Annotated[Label, Path(description="The knowledge base's name.")]
 ScopeInQuery = Annotated[Id, Query(description="`global`, or a project's or a checkout's id.")]
+OwnerInQuery = Annotated[Label | None, Query(description="The uid of a shared base's owner.")]
+
+
+async def _with_owner(
+    request: AuthenticatedRequest, selector: ScopeSelector, owner: str | None
+) -> ScopeSelector:
+    if owner is None:
+        return selector
+    return await in_thread(selector.with_owner, request.workstead.database, owner)
 
 
 async def _one_scope(
-    request: AuthenticatedRequest, kb: BaseInPath, project_id: ScopeInQuery = GLOBAL
+    request: AuthenticatedRequest,
+    kb: BaseInPath,
+    project_id: ScopeInQuery = GLOBAL,
+    owner: OwnerInQuery = None,
 ) -> ScopeSelector:
-    return ScopeSelector(request.caller, kb, project_id)
+    return await _with_owner(request, ScopeSelector(request.caller, kb, project_id), owner)
 
 
 async def _scope_to_read(
@@ -57,8 +69,10 @@ async def _scope_to_read(
     kb: BaseInPath,
     project_id: ScopeInQuery = GLOBAL,
     include_global: bool = False,
+    owner: OwnerInQuery = None,
 ) -> ScopeSelector:
-    return ScopeSelector(request.caller, kb, project_id, include_global)
+    selector = ScopeSelector(request.caller, kb, project_id, include_global)
+    return await _with_owner(request, selector, owner)
 
 
 ToWrite = Annotated[ScopeSelector, Depends(_one_scope)]

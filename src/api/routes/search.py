@@ -14,7 +14,7 @@ from ..http.parameters import Cursor, Limit
 from ..http.problems import documented
 from ..http.request import AuthenticatedRequest, Route
 from ..schemas.search import MatchingLinePage, ScopeStats, SearchResults
-from .documents import SCOPE_ERRORS, BaseInPath, ScopeInQuery, ToRead
+from .documents import SCOPE_ERRORS, BaseInPath, OwnerInQuery, ScopeInQuery, ToRead
 
 router = APIRouter(prefix="/v1/knowledge/{kb}", tags=["search"], route_class=Route)
 
@@ -30,9 +30,11 @@ def search_documents(
     include_global: bool = False,
     mode: Mode = "hybrid",
     top_k: Annotated[int, Query(ge=1, le=MAX_TOP_K)] = 5,
+    owner: OwnerInQuery = None,
 ) -> SearchResults:
     """The scope's best passages, best first."""
     selector = ScopeSelector(request.caller, kb, project_id, include_global)
+    selector = selector.with_owner(request.workstead.database, owner)
     found = request.workstead.search.search(selector, q, mode, top_k)
     return SearchResults.model_validate(found)
 

@@ -23,7 +23,14 @@ from ...projections.documents import DOCUMENTS, DocumentRow
 from ...text.convert.conversion import CONVERTER_VERSION, convert_file, has_ocr
 from ..commit.unit_of_work import Outcome, UnitOfWork, UnitOfWorkFactory
 from .copies import Copies
-from .lookup import DocumentScope, ScopeSelector, find_document, find_scope, require_visible
+from .lookup import (
+    DocumentScope,
+    ScopeSelector,
+    find_document,
+    find_scope,
+    open_scope,
+    require_visible,
+)
 
 
 class Source(NamedTuple):
@@ -55,8 +62,7 @@ class DocumentCommands:
         original, text, conversion = Content.of(source.data), None, None
         # Two rounds at most. Converting is slow, so it is done between them, without the lock.
         while True:
-            with self._uow_factory.open(selector.caller) as uow:
-                scope = find_scope(self._database, selector)
+            with open_scope(self._uow_factory, selector) as (uow, scope):
                 row = self._live_named(uow, scope, source.filename)
                 require_version(expected, row)
                 document = uow.load(Document, row.id) if row else None
@@ -139,7 +145,7 @@ class DocumentCommands:
         self, selector: ScopeSelector, row: DocumentRow
     ) -> tuple[bytes, Conversion]:
         """The Markdown that the document's original gives today. Nothing is stored."""
-        require_visible(self._database, selector.caller, row.id, row.original_hash)
+        require_visible(self._database, selector, row.id, row.original_hash)
         original = self._copies.files(row).version(row.original_hash)
         # A restore may have given it a filename with another suffix.
         is_renamed = suffix_of(row.filename) != row.suffix
@@ -181,9 +187,7 @@ class DocumentCommands:
         self, selector: ScopeSelector, id: str, expected: Expected, *statuses: str
     ) -> Iterator[tuple[UnitOfWork, DocumentRow, Document]]:
         """Load a document for a command, with any outside change to its file recorded first."""
-        selector.authorize(Action.CHANGE)
-        with self._uow_factory.open(selector.caller) as uow:
-            scope = find_scope(self._database, selector._replace(include_global=False))
+        with open_scope(self._uow_factory, selector) as (uow, scope):
             find_document(self._database, scope, id, *statuses)
             row = self._copies.reconcile(uow, id)
             require_status(id, row.status, *statuses)

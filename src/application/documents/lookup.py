@@ -1,18 +1,29 @@
 """From the names in a request to one scope of one knowledge base."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...domain import resources
 from ...domain.document import GLOBAL, SourceMode, require_status
-from ...domain.errors import Deleted, DocumentNotFound, KnowledgeBaseNotFound, ProjectNotFound
+from ...domain.errors import (
+    Deleted,
+    DocumentNotFound,
+    KnowledgeBaseNotFound,
+    ProjectNotFound,
+    Unauthenticated,
+)
+from ...domain.grant import Share
 from ...domain.identity import Caller
-from ...domain.policy import Action, authorize, history_start
-from ...projections import knowledge_bases, versions
+from ...domain.policy import Action, authorize, history_start, is_allowed
+from ...projections import grants, knowledge_bases, versions
 from ...projections.checkouts import CHECKOUTS
 from ...projections.documents import DOCUMENTS, DocumentRow
 from ...projections.knowledge_bases import BaseRow
 from ...projections.projects import PROJECTS
 from ...store.database import Reader
+from ..commit.unit_of_work import UnitOfWork, UnitOfWorkFactory
 
 
 class ScopeSelector(NamedTuple):
@@ -24,10 +35,32 @@ class ScopeSelector(NamedTuple):
     include_global: bool = False
     is_resolved: bool = False
     """The locator gave the scope, so it is valid even if it is a checkout not yet recorded."""
+    share: Share | None = None
+    """Set by `with_owner` if the base is another user's. It holds for one request."""
+
+    @property
+    def owner(self) -> str:
+        return self.share.owner if self.share else self.caller.uid
+
+    @property
+    def since(self) -> int:
+        """The caller sees no version or trash from before this position."""
+        return max(history_start(self.caller), self.share.since if self.share else 0)
+
+    def with_owner(self, reader: Reader, owner: str | None) -> "ScopeSelector":
+        """For the base of that name that `owner` has. None is the caller's own user."""
+        if (share := find_share(reader, self.caller, self.base, owner)) is None:
+            return self
+        # The answer is the same for any id, so it says nothing about the owner's scopes.
+        if self.scope != GLOBAL and not self.include_global:
+            raise ProjectNotFound("Only a base's global scope is shared. Leave out project_id.")
+        return ScopeSelector(self.caller, self.base, share=share)
 
     def authorize(self, action: Action) -> None:
-        owner = self.caller.acting_for
-        resource = resources.Documents(owner, self.base, self.scope, self.include_global)
+        owner = self.share.owner if self.share else self.caller.acting_for
+        resource = resources.Documents(
+            owner, self.base, self.scope, self.include_global, self.share
+        )
         authorize(self.caller, action, resource)
 
 
@@ -52,13 +85,79 @@ def find_base(reader: Reader, uid: str, name: str) -> BaseRow:
     return base
 
 
+def find_share(reader: Reader, caller: Caller, name: str, owner: str | None) -> Share | None:
+    """What the caller has of the owner's base. None if they name no owner, or their own user."""
+    if owner is None or owner == caller.uid:
+        return None
+    base = knowledge_bases.named(reader, owner, name)
+    share = grants.share(reader, owner, base.id, caller.uid) if base else None
+    if not is_allowed(caller, Action.READ, resources.KnowledgeBase(owner, name, share)):
+        raise _not_shared(owner, name)
+    return share
+
+
+def shared_base(reader: Reader, share: Share) -> BaseRow:
+    base = knowledge_bases.named(reader, share.owner, share.name)
+    if base is None or base.id != share.base_id:
+        raise _not_shared(share.owner, share.name)
+    return base
+
+
+def _not_shared(owner: str, name: str) -> KnowledgeBaseNotFound:
+    """It is the same whether or not the owner, or the base, exists."""
+    return KnowledgeBaseNotFound(
+        f"'{owner}' shares no knowledge base '{name}' with you. List the shared ones. "
+        "An agent sees one only after its user has accepted it."
+    )
+
+
+def accepted_scopes(reader: Reader, caller: Caller) -> list[ScopeSelector]:
+    """The shared bases that the caller's searches and contexts cover."""
+    shares = grants.accepted_by(reader, caller.uid)
+    return [ScopeSelector(caller, share.name, share=share) for share in shares]
+
+
+@contextmanager
+def open_as_guest(
+    uow_factory: UnitOfWorkFactory, caller: Caller, share: Share
+) -> Iterator[tuple[UnitOfWork, Share | None]]:
+    """A unit of work in the owner's chain, and the share as it stands under the owner's lock."""
+    guest = replace(caller, acting_for=share.owner, actor=share.guest)
+    with ExitStack() as stack:
+        try:
+            uow = stack.enter_context(uow_factory.open(guest, create=False))
+        except Unauthenticated:  # It is the owner who was erased, not the guest.
+            raise _not_shared(share.owner, share.name) from None
+        shared_base(uow.database, share)
+        yield uow, find_share(uow.database, caller, share.name, share.owner)
+
+
+@contextmanager
+def open_scope(
+    uow_factory: UnitOfWorkFactory, selector: ScopeSelector
+) -> Iterator[tuple[UnitOfWork, DocumentScope]]:
+    """A unit of work that changes the scope's documents, for their owner or for a guest."""
+    selector.authorize(Action.CHANGE)
+    selector = selector._replace(include_global=False)
+    if selector.share is None:
+        with uow_factory.open(selector.caller) as uow:
+            yield uow, find_scope(uow.database, selector)
+        return
+    with open_as_guest(uow_factory, selector.caller, selector.share) as (uow, share):
+        selector = selector._replace(share=share)
+        selector.authorize(Action.CHANGE)
+        yield uow, find_scope(uow.database, selector)
+
+
 def find_scope(reader: Reader, selector: ScopeSelector) -> DocumentScope:
-    caller, name, scope, include_global, is_resolved = selector
+    caller, name, scope, include_global, is_resolved, share = selector
+    if share:
+        return DocumentScope(shared_base(reader, share), GLOBAL, (GLOBAL,), selector.since)
     base = find_base(reader, caller.uid, name)
     if not is_resolved:
         require_scope(reader, caller.uid, scope)
     visible = (scope, GLOBAL) if include_global and scope != GLOBAL else (scope,)
-    return DocumentScope(base, scope, visible, history_start(caller))
+    return DocumentScope(base, scope, visible, selector.since)
 
 
 def require_scope(reader: Reader, uid: str, scope: str) -> None:
@@ -86,17 +185,28 @@ def find_document(reader: Reader, scope: DocumentScope, id: str, *statuses: str)
     return row
 
 
-def require_visible(reader: Reader, caller: Caller, document_id: str, hash: str) -> None:
-    """A run reads the current text, and what was written since it began.
+def version_when_shared(reader: Reader, selector: ScopeSelector, document: DocumentRow) -> int:
+    """The version that a guest was given, which stays theirs to read and revert to. Else 0."""
+    if selector.share is None or selector.caller.run:
+        return 0
+    if 0 < document.trashed_position < selector.since:  # It may have been in the trash then.
+        return 0
+    return versions.last_before(reader, document.uid, document.id, selector.since)
+
+
+def require_visible(reader: Reader, selector: ScopeSelector, document_id: str, hash: str) -> None:
+    """A run reads the current text, and what was written since it began. A guest, since the grant.
 
     Once a document is edited, its original is an earlier version like any other.
     """
-    if not (since := history_start(caller)):
+    if not (since := selector.since):
         return
-    visible = versions.hashes(reader, caller.uid, document_id, since)
-    if today := DOCUMENTS.find(reader, caller.uid, document_id):
-        visible.add(today.text_hash)
+    visible: set[str] = set()
+    if today := DOCUMENTS.find(reader, selector.owner, document_id):
+        given = version_when_shared(reader, selector, today)
+        visible = {today.text_hash, *versions.hashes(reader, today.uid, document_id, since, given)}
         if today.source_mode == SourceMode.CONVERTED:
             visible.add(today.original_hash)
     if hash not in visible:
-        raise DocumentNotFound("That version is from before this run. Read the current text.")
+        start = "this run" if selector.caller.run else "the base was shared with you"
+        raise DocumentNotFound(f"That version is from before {start}. Read the current text.")

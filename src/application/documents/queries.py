@@ -9,7 +9,7 @@ from ...domain.document import GLOBAL, require_status
 from ...domain.errors import DocumentNotFound, Purged
 from ...domain.identity import Caller
 from ...domain.paging import Page, Window
-from ...domain.policy import Action, authorize, history_start
+from ...domain.policy import Action, authorize
 from ...projections import documents, knowledge_bases, versions
 from ...projections.documents import DOCUMENTS, DocumentRow
 from ...projections.versions import VersionRow
@@ -17,7 +17,7 @@ from ...store.database import Reader
 from ..commit.unit_of_work import UnitOfWorkFactory
 from ..past import Moment, views
 from .copies import Copies
-from .lookup import ScopeSelector, find_document, find_scope, require_visible
+from .lookup import ScopeSelector, find_document, find_scope, require_visible, version_when_shared
 
 
 class DocumentQueries:
@@ -32,7 +32,7 @@ class DocumentQueries:
         as_of: Moment | None = None,
     ) -> Page[DocumentRow]:
         selector.authorize(Action.READ)
-        with views(self._database, selector.caller, as_of) as reader:
+        with views(self._database, selector.caller, as_of, selector.share) as reader:
             scope = find_scope(reader, selector)
             return documents.listed(
                 reader, scope.uid, [scope.base.id], scope.visible_ids, status, window, scope.since
@@ -66,7 +66,7 @@ class DocumentQueries:
                     raise DocumentNotFound(f"Its versions run from 1 to {document.version}.")
                 hash = versions.hash_at(reader, document.uid, id, version)
         self._require_not_purged(document, as_of)
-        require_visible(self._database, selector.caller, id, hash)
+        require_visible(self._database, selector, id, hash)
         return document, self._copies.files(document).version(hash)
 
     def original(
@@ -75,21 +75,22 @@ class DocumentQueries:
         selector.authorize(Action.READ_CONTENT)
         document = self.get(selector, id, as_of)
         self._require_not_purged(document, as_of)
-        require_visible(self._database, selector.caller, id, document.original_hash)
+        require_visible(self._database, selector, id, document.original_hash)
         return document, self._copies.files(document).open_version(document.original_hash)
 
     def versions(
         self, selector: ScopeSelector, id: str, window: Window, as_of: Moment | None = None
     ) -> Page[VersionRow]:
         with self._found(selector, id, as_of) as (reader, document):
-            return versions.listed(reader, document.uid, id, window, history_start(selector.caller))
+            given = version_when_shared(reader, selector, document)
+            return versions.listed(reader, document.uid, id, window, selector.since, given)
 
     @contextmanager
     def _found(
         self, selector: ScopeSelector, id: str, as_of: Moment | None
     ) -> Iterator[tuple[Reader, DocumentRow]]:
         selector.authorize(Action.READ)
-        with views(self._database, selector.caller, as_of) as reader:
+        with views(self._database, selector.caller, as_of, selector.share) as reader:
             document = find_document(reader, find_scope(reader, selector), id, "live")
             if as_of is None:
                 document = self._copies.refreshed(self._uow_factory, document)

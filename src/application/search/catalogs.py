@@ -53,8 +53,8 @@ class Catalogs:
         )
 
     def of(self, selector: ScopeSelector) -> Catalog:
-        uid = selector.caller.uid
-        key = uid, *selector[1:]
+        uid, share = selector.owner, selector.share
+        key = (uid, share.base_id) if share else (uid, *selector[1:])  # One for all its guests.
         head = log.chain_hash(self._reader, uid)
         with self._lock:
             cached = self._recent.get(key)

@@ -1,0 +1,162 @@
+"""Grants: whom an owner shares a base with, and which bases are shared with a guest.
+
+The rows are the owner's. Two indexes start with the grantee, to lead a guest to those owners.
+"""
+
+from dataclasses import dataclass
+
+from ..domain.events import Event
+from ..domain.grant import (
+    Access,
+    GrantAccepted,
+    GrantChanged,
+    GrantCreated,
+    GrantDeclined,
+    GrantLeft,
+    GrantRevoked,
+    Share,
+    grant_id,
+)
+from ..domain.knowledge_base import KnowledgeBaseDeleted
+from ..domain.paging import Page, Window
+from ..store.database import Reader
+from ..store.ddl import Index
+from ..store.records import Record
+from .knowledge_bases import BASES
+from .listing import Listing
+from .view import AggregateRow, Rows, View, created_by
+
+EVERYONE = ""
+"""In place of a grantee. No uid is empty, and a null could not be looked up with `IN`."""
+
+
+@dataclass(slots=True)
+class GrantRow(AggregateRow):
+    base_id: str
+    knowledge_base: str
+    base_position: int
+    grantee: str
+    access: str | None = None
+    """Null while it gives nothing."""
+    position: int = 0
+    """Of the event that gave it, or gave it again after it was revoked."""
+    accepted: int = 0
+    has_left: int = 0
+
+
+GRANTS = View(
+    "grants",
+    GrantRow,
+    version=1,
+    reads=[BASES],
+    indexes=[
+        Index("uid", "base_id", "position"),
+        Index("grantee", "base_position", where="access IS NOT NULL"),
+        Index("grantee", where="accepted = 1"),
+    ],
+)
+
+
+@GRANTS.on(GrantCreated, GrantDeclined)
+def _created(rows: Rows, event: GrantCreated | GrantDeclined, record: Record) -> None:
+    base = rows.get(BASES, event.base_id)
+    row = GrantRow(
+        *created_by(record), base.id, base.name, base.position, event.grantee or EVERYONE
+    )
+    if isinstance(event, GrantCreated):
+        _give(row, event.access, record)
+    else:
+        row.has_left = 1
+    rows.add(GRANTS, row)
+
+
+@GRANTS.on(GrantChanged)
+def _changed(rows: Rows, event: GrantChanged, record: Record) -> None:
+    _give(rows.changed(GRANTS, record), event.access, record)
+
+
+def _give(row: GrantRow, access: Access, record: Record) -> None:
+    if row.access is None:
+        row.position, row.accepted = record.position, int(row.grantee == EVERYONE)
+    row.access = access.value
+
+
+@GRANTS.on(GrantRevoked)
+def _revoked(rows: Rows, event: Event, record: Record) -> None:
+    row = rows.changed(GRANTS, record)
+    row.access, row.accepted = None, 0
+
+
+@GRANTS.on(GrantAccepted)
+def _accepted(rows: Rows, event: Event, record: Record) -> None:
+    row = rows.changed(GRANTS, record)
+    row.accepted, row.has_left = int(row.access is not None), 0
+
+
+@GRANTS.on(GrantLeft)
+def _left(rows: Rows, event: Event, record: Record) -> None:
+    row = rows.changed(GRANTS, record)
+    row.accepted, row.has_left = 0, 1
+
+
+@GRANTS.on(KnowledgeBaseDeleted)
+def _base_deleted(rows: Rows, event: Event, record: Record) -> None:
+    for row in rows.where(GRANTS, "base_id", record.subject):
+        row.access, row.accepted = None, 0
+
+
+def of_base(reader: Reader, uid: str, base_id: str, window: Window) -> Page[GrantRow]:
+    """Those in force, newest first."""
+    return (
+        Listing(GRANTS.column_list, "view_grants g")
+        .where("uid = ? AND base_id = ? AND access IS NOT NULL", uid, base_id)
+        .page(reader, window, {"g.position": int}, GrantRow)
+    )
+
+
+def share(reader: Reader, owner: str, base_id: str, guest: str) -> Share | None:
+    """What the guest has of one base, if anything."""
+    ids = grant_id(base_id, guest), grant_id(base_id, None)
+    rows = GRANTS.where(reader, "uid = ? AND id IN (?, ?)", owner, *ids)
+    if owner == guest or not (given := [row for row in rows if row.access]):
+        return None
+    may_write = any(row.access == Access.WRITE for row in given)
+    return Share(
+        owner=owner,
+        base_id=base_id,
+        name=given[0].knowledge_base,
+        guest=guest,
+        access=Access.WRITE if may_write else Access.READ,
+        accepted=any(row.accepted for row in given) and not any(row.has_left for row in rows),
+        since=min(row.position for row in given),
+    )
+
+
+def accepted_by(reader: Reader, guest: str) -> list[Share]:
+    """Oldest base first. Offers that were never accepted are not read, however many there are."""
+    rows = GRANTS.where(reader, "grantee IN (?, ?) AND accepted = 1", guest, EVERYONE)
+    return [it for it in _shares(reader, _one_for_each_base(rows), guest) if it.accepted]
+
+
+def offered_to(reader: Reader, guest: str, window: Window) -> Page[Share]:
+    """Accepted or not, newest base first."""
+    wider = Window(window.limit + 1, window.cursor)
+    rows = [
+        row
+        for grantee in (guest, EVERYONE)
+        for row in Listing(GRANTS.column_list, "view_grants g")
+        .where("grantee = ? AND access IS NOT NULL AND uid <> ?", grantee, guest)
+        .page(reader, wider, {"g.base_position": int}, GrantRow)
+        .items
+    ]
+    page = window.page(_one_for_each_base(rows)[::-1], lambda row: [row.base_position])
+    return Page(_shares(reader, page.items, guest), page.next_cursor)
+
+
+def _one_for_each_base(rows: list[GrantRow]) -> list[GrantRow]:
+    by_base = {row.base_position: row for row in rows}
+    return [by_base[position] for position in sorted(by_base)]
+
+
+def _shares(reader: Reader, rows: list[GrantRow], guest: str) -> list[Share]:
+    return [found for row in rows if (found := share(reader, row.uid, row.base_id, guest))]
