@@ -8,6 +8,7 @@ from .application.commit.materializing import Materializer
 from .application.commit.recording import Recorder
 from .application.commit.unit_of_work import UnitOfWorkFactory
 from .application.context import Contexts
+from .application.documents.appending import Appends
 from .application.documents.bases import Bases
 from .application.documents.commands import DocumentCommands
 from .application.documents.copies import Copies
@@ -82,6 +83,7 @@ def bootstrap(
     resolver = Resolver(uow_factory)
     roots, retention = Roots(uow_factory, resolver), Retention(settings, clock)
     commands = DocumentCommands(uow_factory, copies, settings.max_document_bytes)
+    bases = Bases(uow_factory, copies)
     directories = DirectoryFollower(uow_factory, resolver)
     scanner = Scanner(uow_factory, copies, commands)
     embedder = Embedder(uow_factory, settings)
@@ -116,7 +118,8 @@ def bootstrap(
         file_trash=FileTrash(uow_factory, roots, retention, arrivals),
         file_versions=FileVersions(uow_factory, roots, retention),
         usage=UsageMeter(uow_factory, roots),
-        bases=Bases(uow_factory, copies),
+        bases=bases,
+        appends=Appends(uow_factory, copies, commands, bases),
         document_commands=commands,
         document_queries=queries,
         copies=copies,

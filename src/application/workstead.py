@@ -10,6 +10,7 @@ from ..settings import Settings
 from ..store.database import Database
 from .commit.unit_of_work import UnitOfWorkFactory
 from .context import Contexts
+from .documents.appending import Appends
 from .documents.bases import Bases
 from .documents.commands import DocumentCommands
 from .documents.copies import Copies
@@ -65,6 +66,7 @@ class Workstead:
     file_versions: FileVersions
     usage: UsageMeter
     bases: Bases
+    appends: Appends
     document_commands: DocumentCommands
     document_queries: DocumentQueries
     copies: Copies

@@ -98,6 +98,36 @@ class DocumentEdited(Event):
         aggregate.text, aggregate.source_mode = self.text, SourceMode.EDITED
 
 
+class DocumentAppended(Event):
+    """The text before is the first `size_before` bytes of `text`. What was sent starts at `offset`.
+
+    Any bytes between the two are a line break, which the last line lacked.
+    """
+
+    text: Content
+    size_before: int
+    offset: int
+    request_key: str  # Derived from the request_id, to know a retry by.
+
+    def apply(self, aggregate: "Document") -> None:
+        aggregate.text, aggregate.source_mode = self.text, SourceMode.EDITED
+
+
+class DocumentReverted(Event):
+    text: Content
+    to_version: int
+
+    def apply(self, aggregate: "Document") -> None:
+        aggregate.text, aggregate.source_mode = self.text, SourceMode.EDITED
+
+
+class DocumentRenamed(Event):
+    filename: str
+
+    def apply(self, aggregate: "Document") -> None:
+        aggregate.filename = self.filename
+
+
 class DocumentEditSetAside(Event):
     """An outside edit that is kept as a version, though it may not become the current text."""
 
@@ -196,6 +226,33 @@ class Document(Aggregate):
         if (text := Content.of(markdown.encode())) != self.text:
             self.trigger_event(DocumentEdited, text=text)
 
+    def append(self, current: bytes, addition: bytes, request_key: str) -> bytes:
+        """Returns the new text. The addition starts a line, and is otherwise taken as it is."""
+        self.require_editable()
+        start = current + line_break_between(current, addition)
+        text = start + addition
+        self.trigger_event(
+            DocumentAppended,
+            text=Content.of(text),
+            size_before=len(current),
+            offset=len(start),
+            request_key=request_key,
+        )
+        return text
+
+    def revert(self, version: int, text: Content) -> None:
+        self.require_editable()
+        if text != self.text:
+            self.trigger_event(DocumentReverted, text=text, to_version=version)
+
+    def rename(self, filename: str, namesake: "Document | None") -> None:
+        """`namesake` is the live document that has this filename in the scope, if one does."""
+        self.require_editable()
+        if filename != self.filename:
+            if namesake:
+                raise namesake._name_taken("Choose another filename, or delete that one first.")
+            self.trigger_event(DocumentRenamed, filename=filename)
+
     def record_outside_edit(self, text: Content, *, is_text: bool) -> None:
         """It is already on disk, so it cannot be refused. It is at least kept as a version."""
         if text != self.text:
@@ -247,6 +304,13 @@ class Document(Aggregate):
         return DocumentExists(
             f"This scope already has a document '{self.filename}'. {advice}", document_id=self.id
         )
+
+
+def line_break_between(text: bytes, addition: bytes) -> bytes:
+    """What keeps an addition off the text's last line: the kind of line break it last used."""
+    if not text or text.endswith(b"\n") or addition.startswith((b"\n", b"\r\n")):
+        return b""
+    return b"\r\n" if text.endswith(b"\r\n", 0, text.rfind(b"\n") + 1) else b"\n"
 
 
 def require_status(id: str, status: str, *allowed: str) -> None:

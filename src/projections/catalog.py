@@ -8,6 +8,7 @@ from ..domain.errors import WorksteadError
 from ..domain.events import Event
 from ..store.database import Transaction
 from ..store.records import Record
+from .appends import APPENDS
 from .checkouts import CHECKOUTS
 from .conversations import CONVERSATIONS
 from .documents import DOCUMENTS
@@ -35,6 +36,7 @@ VIEWS: list[View[Any]] = [
     DOCUMENTS,
     GRANTS,
     VERSIONS,
+    APPENDS,
     CHECKOUTS,
     FORMER_PATHS,
     FILE_EVENTS,

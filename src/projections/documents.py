@@ -1,6 +1,7 @@
 """Documents: live, trashed and purged."""
 
 import json
+import sys
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import NamedTuple
@@ -8,12 +9,15 @@ from typing import NamedTuple
 from ..domain.document import (
     Conversion,
     DocumentAdded,
+    DocumentAppended,
     DocumentEdited,
     DocumentEditSetAside,
     DocumentLocked,
     DocumentPurged,
+    DocumentRenamed,
     DocumentReplaced,
     DocumentRestored,
+    DocumentReverted,
     DocumentTrashed,
     DocumentUnlocked,
     suffix_of,
@@ -37,6 +41,9 @@ class DocumentRow(AggregateRow):
     """Its scope: `global`, or the id of a project or a checkout."""
     filename: str
     filename_key: str
+    prefix_key: str
+    uploaded_as: str
+    """Its filename when the original arrived. That says how to convert it, whatever it is now."""
     size: int
     original_hash: str
     original_size: int
@@ -54,6 +61,8 @@ class DocumentRow(AggregateRow):
     converter: int = 1
     ocr: int = 0
     omissions_json: str = "[]"
+    former_suffixes: str = ""
+    """Those that the original's copy had before, with spaces between."""
 
     @property
     def omissions(self) -> tuple[Omission, ...]:
@@ -63,11 +72,12 @@ class DocumentRow(AggregateRow):
 DOCUMENTS = View(
     "documents",
     DocumentRow,
-    version=3,
+    version=4,
     references={"base_id": BASES},
     indexes=[
         Index("uid", "base_id", "project_id", "status", "position"),
         Index("uid", "filename_key"),
+        Index("uid", "prefix_key"),
     ],
 )
 
@@ -75,6 +85,19 @@ DOCUMENTS = View(
 def _filename_key(base_id: str, scope: str, filename: str) -> str:
     """A whole filename may be too long for a PostgreSQL index."""
     return sha256(f"{base_id}/{scope}/{filename}".encode()).hexdigest()[:32]
+
+
+_PREFIX_CHARACTERS = 200
+
+
+def _prefix_key(base_id: str, scope: str, filename: str) -> str:
+    return f"{base_id}/{scope}/{filename[:_PREFIX_CHARACTERS]}"
+
+
+def _set_filename(document: DocumentRow, filename: str) -> None:
+    named = document.base_id, document.project_id, filename
+    document.filename = filename
+    document.filename_key, document.prefix_key = _filename_key(*named), _prefix_key(*named)
 
 
 @DOCUMENTS.on(DocumentAdded)
@@ -86,6 +109,8 @@ def _added(rows: Rows, event: DocumentAdded, record: Record) -> None:
         project_id=event.scope,
         filename=event.filename,
         filename_key=_filename_key(event.base_id, event.scope, event.filename),
+        prefix_key=_prefix_key(event.base_id, event.scope, event.filename),
+        uploaded_as=event.filename,
         size=event.original.size,
         original_hash=event.original.hash,
         original_size=event.original.size,
@@ -101,6 +126,10 @@ def _added(rows: Rows, event: DocumentAdded, record: Record) -> None:
 @DOCUMENTS.on(DocumentReplaced)
 def _replaced(rows: Rows, event: DocumentReplaced, record: Record) -> None:
     document = rows.changed(DOCUMENTS, record)
+    if event.original.hash != document.original_hash:
+        suffixes = {*document.former_suffixes.split(), document.suffix}
+        document.uploaded_as, document.suffix = document.filename, suffix_of(document.filename)
+        document.former_suffixes = " ".join(sorted(suffixes - {document.suffix}))
     document.original_hash, document.charset = event.original.hash, event.charset
     document.size = document.original_size = event.original.size
     document.text_hash, document.source_mode = event.text.hash, "converted"
@@ -112,8 +141,15 @@ def _set_conversion(document: DocumentRow, conversion: Conversion) -> None:
     document.omissions_json = json.dumps([[it.what, it.where] for it in conversion.omissions])
 
 
-@DOCUMENTS.on(DocumentEdited)
-def _edited(rows: Rows, event: DocumentEdited, record: Record) -> None:
+@DOCUMENTS.on(DocumentRenamed)
+def _renamed(rows: Rows, event: DocumentRenamed, record: Record) -> None:
+    _set_filename(rows.changed(DOCUMENTS, record), event.filename)
+
+
+@DOCUMENTS.on(DocumentEdited, DocumentAppended, DocumentReverted)
+def _edited(
+    rows: Rows, event: DocumentEdited | DocumentAppended | DocumentReverted, record: Record
+) -> None:
     document = rows.changed(DOCUMENTS, record)
     document.text_hash, document.size = event.text.hash, event.text.size
     document.source_mode = "edited"
@@ -139,8 +175,8 @@ def _trashed(rows: Rows, event: DocumentTrashed, record: Record) -> None:
 @DOCUMENTS.on(DocumentRestored)
 def _restored(rows: Rows, event: DocumentRestored, record: Record) -> None:
     document = rows.changed(DOCUMENTS, record)
-    document.status, document.deleted_at, document.filename = "live", None, event.filename
-    document.filename_key = _filename_key(document.base_id, document.project_id, event.filename)
+    document.status, document.deleted_at = "live", None
+    _set_filename(document, event.filename)
 
 
 @DOCUMENTS.on(DocumentPurged)
@@ -171,6 +207,54 @@ def listed(
 
 
 _NEWEST_FIRST: dict[str, type[str | int]] = {"document.position": int}
+
+
+def named(
+    reader: Reader,
+    uid: str,
+    base_id: str,
+    scopes: tuple[str, ...],
+    filename: str,
+    status: str,
+) -> list[DocumentRow]:
+    """In the order of the scopes. The trash may hold several of one name."""
+    condition = "uid = ? AND filename_key = ? AND status = ?"
+    keys = [_filename_key(base_id, scope, filename) for scope in scopes]
+    return [row for key in keys for row in DOCUMENTS.where(reader, condition, uid, key, status)]
+
+
+def live_by_name(
+    reader: Reader,
+    uid: str,
+    base_id: str,
+    scopes: tuple[str, ...],
+    filename: str | None,
+    prefix: str,
+    window: Window,
+) -> Page[DocumentRow]:
+    """Newest first, those that start with the prefix, and have the filename if one is given."""
+    if filename is None:
+        found = [it for scope in scopes for it in _starting(reader, uid, base_id, scope, prefix)]
+    else:
+        rows = named(reader, uid, base_id, scopes, filename, "live")
+        found = [(row.position, row.id) for row in rows if filename.startswith(prefix)]
+    [before] = window.after(int) or [sys.maxsize]
+    earlier = sorted((it for it in found if it[0] < before), reverse=True)
+    page = window.page(earlier, lambda it: [it[0]])
+    still_there = (DOCUMENTS.find(reader, uid, id) for _, id in page.items)
+    return Page([row for row in still_there if row], page.next_cursor)
+
+
+def _starting(reader: Reader, uid: str, base_id: str, scope: str, prefix: str) -> list[Row]:
+    """Positions and ids. Unlike LIKE, a range has no wildcards, and minds case in SQLite too."""
+    last = prefix.ljust(_PREFIX_CHARACTERS, chr(sys.maxunicode))
+    ends = _prefix_key(base_id, scope, prefix), _prefix_key(base_id, scope, last)
+    sql = (
+        "SELECT position, id, filename FROM view_documents"
+        " WHERE uid = ? AND prefix_key >= ? AND prefix_key <= ? AND status = 'live'"
+    )
+    rows = reader.query(sql, (uid, *ends))
+    return [(position, id) for position, id, filename in rows if filename.startswith(prefix)]
 
 
 def live_named(

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 from ..domain.document import (
     DocumentAdded,
+    DocumentAppended,
     DocumentEdited,
+    DocumentRenamed,
     DocumentReplaced,
     DocumentRestored,
+    DocumentReverted,
     DocumentTrashed,
 )
 from ..domain.events import Event
@@ -22,6 +25,9 @@ DOCUMENT_CHANGES = (
     DocumentAdded,
     DocumentReplaced,
     DocumentEdited,
+    DocumentAppended,
+    DocumentReverted,
+    DocumentRenamed,
     DocumentTrashed,
     DocumentRestored,
 )

@@ -2,7 +2,14 @@
 
 from dataclasses import dataclass
 
-from ..domain.document import DocumentAdded, DocumentEdited, DocumentEditSetAside, DocumentReplaced
+from ..domain.document import (
+    DocumentAdded,
+    DocumentAppended,
+    DocumentEdited,
+    DocumentEditSetAside,
+    DocumentReplaced,
+    DocumentReverted,
+)
 from ..domain.events import Event
 from ..domain.paging import Page, Window
 from ..store.database import Reader
@@ -15,6 +22,8 @@ _CAUSES: dict[type[Event], str] = {
     DocumentAdded: "added",
     DocumentReplaced: "replaced",
     DocumentEdited: "edited",
+    DocumentAppended: "appended",
+    DocumentReverted: "reverted",
     DocumentEditSetAside: "set_aside",
 }
 
@@ -38,7 +47,12 @@ VERSIONS = View("versions", VersionRow, version=2, indexes=[Index("uid", "docume
 @VERSIONS.on(*_CAUSES)
 def _written(
     rows: Rows,
-    event: DocumentAdded | DocumentReplaced | DocumentEdited | DocumentEditSetAside,
+    event: DocumentAdded
+    | DocumentReplaced
+    | DocumentEdited
+    | DocumentAppended
+    | DocumentReverted
+    | DocumentEditSetAside,
     record: Record,
 ) -> None:
     original = event.original if isinstance(event, DocumentAdded | DocumentReplaced) else None

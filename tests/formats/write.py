@@ -162,6 +162,10 @@ class Story:
         own.file(policy).write_text("An outside edit.\n")
         own.read(policy)
         ok(own.delete(f"/documents/{policy.id}/lock"))
+        note = ok(own.append("notes/log.md", "Monday", "monday"), 201)
+        ok(own.append(note, "Tuesday\n", "tuesday"))
+        ok(own.revert(note, 1))
+        ok(own.rename(note, "notes/week.md"))
         ScopeClient.create(self.alice, "scrap")
         ok(self.alice.delete("/v1/knowledge/scrap?confirm=scrap"), 204)
 

@@ -25,9 +25,11 @@ class ScopeClient:
     def file(self, document):
         return self.directory / "docs" / f"{document.id}.md"
 
-    def request(self, method, path, headers=None, files=None, content=None, **params):
+    def request(self, method, path, headers=None, files=None, content=None, json=None, **params):
         url, params = f"/v1/knowledge/{self.base}{path}", {"project_id": self.project_id} | params
-        return self.user.request(method, url, headers, params=params, files=files, content=content)
+        return self.user.request(
+            method, url, headers, params=params, files=files, content=content, json=json
+        )
 
     def get(self, path, **options):
         return self.request("GET", path, **options)
@@ -40,6 +42,22 @@ class ScopeClient:
 
     def put(self, document, text, **options):
         return self.request("PUT", f"/documents/{document.id}/content", content=text, **options)
+
+    def append(self, document, text, request_id=None, **options):
+        """`document` may be a filename."""
+        body = {"text": text, "request_id": request_id}
+        if isinstance(document, str):
+            body["filename"] = document
+            return self.request("POST", "/documents/append", json=body, **options)
+        return self.request("POST", f"/documents/{document.id}/append", json=body, **options)
+
+    def rename(self, document, filename, **options):
+        body = {"filename": filename}
+        return self.request("PATCH", f"/documents/{document.id}", json=body, **options)
+
+    def revert(self, document, version, **options):
+        body = {"version": version}
+        return self.request("POST", f"/documents/{document.id}/revert", json=body, **options)
 
     def restore(self, document, **options):
         return self.request("POST", f"/trash/{document.id}/restore", **options)

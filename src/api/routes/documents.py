@@ -12,11 +12,17 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from ...application.commit.unit_of_work import Outcome
 from ...application.documents.commands import Source
 from ...application.documents.lookup import ScopeSelector
+from ...application.documents.requests import (
+    AppendByName,
+    AppendToDocument,
+    RenameDocument,
+    RevertDocument,
+)
 from ...domain import errors
 from ...domain.document import GLOBAL
 from ...domain.paging import Window
 from ...domain.policy import Action
-from ...domain.text import Id, Label
+from ...domain.text import Id, Label, Text
 from ...projections.documents import DocumentRow
 from ...text.convert.decoding import decode
 from ..http.conditional import check_read
@@ -85,6 +91,7 @@ _CONVERTING: list[type[errors.WorksteadError]] = [
     errors.TooLarge,
     *errors.Unconvertible.__subclasses__(),
 ]
+_APPENDING = (*_CHANGING, errors.TooLarge, errors.EmptyDocument, errors.RequestIdReused)
 _MARKDOWN = {"text/markdown": {"schema": {"type": "string"}}}
 _FILE = {"type": "string", "format": "binary"}
 _FORM = {"type": "object", "properties": {"file": _FILE}, "required": ["file"]}
@@ -161,10 +168,72 @@ def list_documents(
     limit: Limit = 50,
     cursor: Cursor = None,
     as_of: AsOf = None,
+    filename: Annotated[Text | None, Query(description="Only those of exactly this name.")] = None,
+    prefix: Annotated[Text | None, Query(description="Only names that start with this.")] = None,
 ) -> DocumentPage:
     """Live documents, newest first."""
-    page = request.workstead.document_queries.listed(selector, Window(limit, cursor), "live", as_of)
+    queries, window = request.workstead.document_queries, Window(limit, cursor)
+    if filename is None and not prefix:
+        page = queries.listed(selector, window, "live", as_of)
+    else:
+        page = queries.by_name(selector, filename, prefix or "", window, as_of)
     return DocumentPage.model_validate(page)
+
+
+@router.post(
+    "/documents/append", status_code=201, responses=created(Document) | documented(*_APPENDING)
+)
+def append_by_name(
+    selector: ToWrite, body: AppendByName, request: AuthenticatedRequest, response: Response
+) -> Document:
+    """Add to the end of the document of this name. It answers 201 if it had to make it."""
+    outcome = request.workstead.appends.to_name(selector, body, request.expected)
+    response.status_code = 201 if outcome.position and outcome.resource.version == 1 else 200
+    return _answer(response, outcome)
+
+
+@router.post("/documents/{document_id}/append", responses=CHANGED | documented(*_APPENDING))
+def append_to_document(
+    selector: ToWrite,
+    document_id: PathId,
+    body: AppendToDocument,
+    request: AuthenticatedRequest,
+    response: Response,
+) -> Document:
+    """Add to the end of its Markdown. Appends that are sent at the same time all survive."""
+    appends = request.workstead.appends
+    return _answer(response, appends.to_id(selector, document_id, body, request.expected))
+
+
+@router.patch(
+    "/documents/{document_id}", responses=CHANGED | documented(*_CHANGING, errors.DocumentExists)
+)
+def rename_document(
+    selector: ToWrite,
+    document_id: PathId,
+    body: RenameDocument,
+    request: AuthenticatedRequest,
+    response: Response,
+) -> Document:
+    """Give it another filename. Its id, text and versions stay."""
+    rename = request.workstead.document_commands.rename
+    return _answer(response, rename(selector, document_id, body.filename, request.expected))
+
+
+@router.post(
+    "/documents/{document_id}/revert",
+    responses=CHANGED | documented(*_CHANGING, errors.UndecodableText),
+)
+def revert_document(
+    selector: ToWrite,
+    document_id: PathId,
+    body: RevertDocument,
+    request: AuthenticatedRequest,
+    response: Response,
+) -> Document:
+    """Make an earlier text the current one, as a new version."""
+    revert = request.workstead.document_commands.revert
+    return _answer(response, revert(selector, document_id, body.version, request.expected))
 
 
 @router.get("/documents/{document_id}", responses=READ | documented(*_ONE))

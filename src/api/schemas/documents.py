@@ -89,7 +89,7 @@ class Version(Schema):
     )
 
     version: int
-    cause: Literal["added", "replaced", "edited", "set_aside"] = Field(
+    cause: Literal["added", "replaced", "edited", "appended", "reverted", "set_aside"] = Field(
         description="`set_aside` is an outside edit that did not become the current text."
     )
     hash: str = Field(description="The SHA-256 of the Markdown.")

@@ -11,16 +11,16 @@ from ...domain.document import (
     Document,
     checked_filename,
     require_status,
-    suffix_of,
 )
-from ...domain.errors import StaleVersion, TooLarge
+from ...domain.errors import DocumentNotFound, StaleVersion, TooLarge
 from ...domain.policy import Action
 from ...domain.preconditions import Expected, require_version
 from ...materializer import maintenance
 from ...materializer.documents.document_files import DocumentFiles
-from ...projections import documents
+from ...projections import documents, versions
 from ...projections.documents import DOCUMENTS, DocumentRow
 from ...text.convert.conversion import CONVERTER_VERSION, convert_file, has_ocr
+from ...text.convert.decoding import decode
 from ..commit.unit_of_work import Outcome, UnitOfWork, UnitOfWorkFactory
 from .copies import Copies
 from .lookup import (
@@ -63,7 +63,7 @@ class DocumentCommands:
         # Two rounds at most. Converting is slow, so it is done between them, without the lock.
         while True:
             with open_scope(self._uow_factory, selector) as (uow, scope):
-                row = self._live_named(uow, scope, source.filename)
+                row = self.live_named(uow, scope, source.filename)
                 require_version(expected, row)
                 document = uow.load(Document, row.id) if row else None
                 if row and document:
@@ -75,7 +75,11 @@ class DocumentCommands:
                         document.require_replaceable(replace=replace)
                 if text is not None and conversion:
                     return _store(uow, scope, document, source, text, conversion)
-            text, conversion = _convert(source)
+            # The same original is of the same kind, whatever the document has been renamed to.
+            name = (
+                row.uploaded_as if row and row.original_hash == original.hash else source.filename
+            )
+            text, conversion = _convert(source._replace(filename=name))
             before_storing(text)
 
     def require_addable(self, selector: ScopeSelector, size: int) -> None:
@@ -93,17 +97,47 @@ class DocumentCommands:
         new: str | Callable[[str, bytes], str],
         expected: Expected,
     ) -> Outcome[DocumentRow]:
-        """`new` is the Markdown, or a function that makes it from the filename and the old one."""
+        """`new` is the Markdown, or a function that makes it from the old one.
+
+        The function is first given the filename that the original was converted under.
+        """
         with self._changing(selector, id, expected, "live") as (uow, row, document):
             document.require_editable()
             files = self._copies.files(row)
-            text = new if isinstance(new, str) else new(row.filename, files.version(row.text_hash))
+            text = (
+                new if isinstance(new, str) else new(row.uploaded_as, files.version(row.text_hash))
+            )
             document.edit(text)
             self.require_addable(selector, len(data := text.encode()))
             with files.storing(data):
                 if not document.pending_events:  # The same text may have repaired its version.
                     self._copies.write_out(uow.rows, id)
-                return _commit(uow, document)
+                return commit_document(uow, document)
+
+    def revert(
+        self, selector: ScopeSelector, id: str, version: int, expected: Expected
+    ) -> Outcome[DocumentRow]:
+        """Make the text of an earlier version the current one."""
+        with self._changing(selector, id, expected, "live") as (uow, row, document):
+            if not 1 <= version <= row.version:
+                raise DocumentNotFound(f"Its versions run from 1 to {row.version}.")
+            hash = versions.hash_at(self._database, row.uid, id, version)
+            require_visible(self._database, selector, id, hash)
+            files = self._copies.files(row)
+            text = files.version(hash)
+            decode(text, "utf-8")  # What was set aside may be no text.
+            document.revert(version, Content.of(text))
+            return commit_document(uow, document)
+
+    def rename(
+        self, selector: ScopeSelector, id: str, filename: str, expected: Expected
+    ) -> Outcome[DocumentRow]:
+        """Its files are named by its id, so none has to move."""
+        with self._changing(selector, id, expected, "live") as (uow, _, document):
+            filename = checked_filename(filename)
+            namesake = self.live_named(uow, find_scope(self._database, selector), filename)
+            document.rename(filename, uow.load(Document, namesake.id) if namesake else None)
+            return commit_document(uow, document)
 
     def set_locked(
         self, selector: ScopeSelector, id: str, locked: bool, expected: Expected
@@ -111,12 +145,12 @@ class DocumentCommands:
         selector.authorize(Action.LOCK)
         with self._changing(selector, id, expected, "live") as (uow, _, document):
             document.set_locked(locked)
-            return _commit(uow, document)
+            return commit_document(uow, document)
 
     def trash(self, selector: ScopeSelector, id: str, expected: Expected) -> Outcome[DocumentRow]:
         with self._changing(selector, id, expected, "live", "trashed") as (uow, _, document):
             document.trash()
-            return _commit(uow, document)
+            return commit_document(uow, document)
 
     def restore(
         self,
@@ -133,10 +167,10 @@ class DocumentCommands:
         converted = self.convert_original(selector, before) if reconvert else None
         with self._changing(selector, id, expected, "trashed") as (uow, row, document):
             filename = row.filename if filename is None else checked_filename(filename)
-            namesake = self._live_named(uow, scope, filename)
+            namesake = self.live_named(uow, scope, filename)
             document.restore(filename, uow.load(Document, namesake.id) if namesake else None)
             if converted is None:
-                return _commit(uow, document)
+                return commit_document(uow, document)
             if row.original_hash != before.original_hash:
                 raise StaleVersion("The document was replaced meanwhile. Try again.")
             return self._commit_text(uow, row, document, *converted)
@@ -147,10 +181,7 @@ class DocumentCommands:
         """The Markdown that the document's original gives today. Nothing is stored."""
         require_visible(self._database, selector, row.id, row.original_hash)
         original = self._copies.files(row).version(row.original_hash)
-        # A restore may have given it a filename with another suffix.
-        is_renamed = suffix_of(row.filename) != row.suffix
-        filename = f"original.{row.suffix}" if is_renamed else row.filename
-        return _convert(Source(filename, original, row.charset))
+        return _convert(Source(row.uploaded_as, original, row.charset))
 
     def replace_text(
         self,
@@ -205,9 +236,9 @@ class DocumentCommands:
     ) -> Outcome[DocumentRow]:
         document.replace(document.original, document.charset, Content.of(text), conversion)
         with self._copies.files(row).storing(text):
-            return _commit(uow, document)
+            return commit_document(uow, document)
 
-    def _live_named(
+    def live_named(
         self, uow: UnitOfWork, scope: DocumentScope, filename: str
     ) -> DocumentRow | None:
         """It also requires the scope's directories to be in place, since a write will follow."""
@@ -241,9 +272,9 @@ def _store(
         document = Document.add(str(uuid4()), scope.base.id, scope.id, source.filename, *content)
     files = DocumentFiles(uow.users.home.of(uow.uid), scope.base.name, scope.id, document.id)
     with files.storing(source.data, text):
-        return _commit(uow, document)
+        return commit_document(uow, document)
 
 
-def _commit(uow: UnitOfWork, document: Document) -> Outcome[DocumentRow]:
+def commit_document(uow: UnitOfWork, document: Document) -> Outcome[DocumentRow]:
     uow.commit(document)
     return uow.outcome(uow.rows.get(DOCUMENTS, document.id))

@@ -35,6 +35,9 @@ _CHANGES_TO_FILES = (
     events.DocumentAdded,
     events.DocumentReplaced,
     events.DocumentEdited,
+    events.DocumentAppended,
+    events.DocumentReverted,
+    events.DocumentRenamed,
     events.DocumentTrashed,
     events.DocumentRestored,
 )
@@ -148,10 +151,13 @@ class Copies:
             return written
         home = self._home.of(row.uid)
         if written and not files.holds(written):
-            with suppress(StorageUnavailable):
-                if earlier := document_files.read(home, files.raw, self._limit):
-                    self._rescue(row, files, earlier)
+            for path in (files.raw, *files.former_raws):
+                with suppress(StorageUnavailable):
+                    if earlier := document_files.read(home, path, self._limit):
+                        self._rescue(row, files, earlier)
         document_files.write(home, files.raw, original)
+        for path in files.former_raws:
+            document_files.remove(home, path)
         return row.original_hash
 
     def _write_copy(self, row: DocumentRow, files: DocumentFiles, written: str) -> str:

@@ -1,5 +1,6 @@
 """Reading documents, now or as they were."""
 
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import FileIO
@@ -36,6 +37,24 @@ class DocumentQueries:
             scope = find_scope(reader, selector)
             return documents.listed(
                 reader, scope.uid, [scope.base.id], scope.visible_ids, status, window, scope.since
+            )
+
+    def by_name(
+        self,
+        selector: ScopeSelector,
+        filename: str | None,
+        prefix: str,
+        window: Window,
+        as_of: Moment | None = None,
+    ) -> Page[DocumentRow]:
+        """Live documents. Accents are composed first, as they are in a stored filename."""
+        selector.authorize(Action.READ)
+        filename = filename and unicodedata.normalize("NFC", filename)
+        prefix = unicodedata.normalize("NFC", prefix)
+        with views(self._database, selector.caller, as_of, selector.share) as reader:
+            scope = find_scope(reader, selector)
+            return documents.live_by_name(
+                reader, scope.uid, scope.base.id, scope.visible_ids, filename, prefix, window
             )
 
     def in_all_bases(self, caller: Caller, scope: str, window: Window) -> Page[DocumentRow]:

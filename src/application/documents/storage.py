@@ -21,7 +21,8 @@ _ADVICE = "Mount its disk, or run `workstead knowledge reindex` to go on without
 
 
 def files_of(home: UserHome, row: DocumentRow) -> DocumentFiles:
-    return DocumentFiles(home, row.knowledge_base, row.project_id, row.id, row.suffix)
+    suffixes = row.suffix, *row.former_suffixes.split()
+    return DocumentFiles(home, row.knowledge_base, row.project_id, row.id, *suffixes)
 
 
 class ScopeStorage:

@@ -19,7 +19,14 @@ from ...store.database import Reader
 from ...store.records import Record
 from ..commit.materialized_position import PROGRESS, MaterializedPosition
 
-_WITH_CONTENT = ("DocumentAdded", "DocumentReplaced", "DocumentEdited", "DocumentEditSetAside")
+_WITH_CONTENT = (
+    "DocumentAdded",
+    "DocumentReplaced",
+    "DocumentEdited",
+    "DocumentAppended",
+    "DocumentReverted",
+    "DocumentEditSetAside",
+)
 
 
 def disagreements(home: Home, reader: Reader) -> Iterator[str]:

@@ -152,11 +152,22 @@ def damaged(path: RelativePath) -> StorageUnavailable:
 
 
 class DocumentFiles:
-    def __init__(self, home: UserHome, base: str, scope: str, id: str, suffix: str = "") -> None:
+    def __init__(
+        self,
+        home: UserHome,
+        base: str,
+        scope: str,
+        id: str,
+        suffix: str = "",
+        *former_suffixes: str,
+    ) -> None:
         self._home = home
         self.versions = versions_path(base) / id
         self.copy = scope_path(base, scope) / ("docs", f"{id}.md")
         self.raw = scope_path(base, scope) / ("raw", f"{id}.{suffix}")
+        self.former_raws = [
+            scope_path(base, scope) / ("raw", f"{id}.{former}") for former in former_suffixes
+        ]
 
     def store(self, *versions: bytes) -> None:
         for data in dict.fromkeys(versions):
@@ -183,7 +194,7 @@ class DocumentFiles:
                     os.unlink(hash + PENDING, dir_fd=directory.fd)
 
     def remove_all(self) -> None:
-        for path in (self.copy, self.raw, self.versions):
+        for path in (self.copy, self.raw, *self.former_raws, self.versions):
             remove(self._home, path)
 
     def open_version(self, hash: str) -> FileIO:

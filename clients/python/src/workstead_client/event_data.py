@@ -89,6 +89,13 @@ class DocumentAddedData(TypedDict):
     class_version: NotRequired[int]
 
 
+class DocumentAppendedData(TypedDict):
+    text: EventContent
+    size_before: int
+    offset: int
+    request_key: str
+
+
 class DocumentEditSetAsideData(TypedDict):
     text: EventContent
 
@@ -105,6 +112,10 @@ class DocumentPurgedData(TypedDict):
     pass
 
 
+class DocumentRenamedData(TypedDict):
+    filename: str
+
+
 class DocumentReplacedData(TypedDict):
     original: EventContent
     charset: str | None
@@ -115,6 +126,11 @@ class DocumentReplacedData(TypedDict):
 
 class DocumentRestoredData(TypedDict):
     filename: str
+
+
+class DocumentRevertedData(TypedDict):
+    text: EventContent
+    to_version: int
 
 
 class DocumentTrashedData(TypedDict):
@@ -225,6 +241,39 @@ class FileWrittenData(TypedDict):
     path: str
     content: EventFileContent
     previous: EventFileContent | None
+
+
+class GrantAcceptedData(TypedDict):
+    base_id: str
+    grantee: str | None
+
+
+class GrantChangedData(TypedDict):
+    base_id: str
+    grantee: str | None
+    access: str
+
+
+class GrantCreatedData(TypedDict):
+    base_id: str
+    grantee: str | None
+    access: str
+
+
+class GrantDeclinedData(TypedDict):
+    base_id: str
+    grantee: str | None
+    left: bool
+
+
+class GrantLeftData(TypedDict):
+    base_id: str
+    grantee: str | None
+
+
+class GrantRevokedData(TypedDict):
+    base_id: str
+    grantee: str | None
 
 
 class KnowledgeBaseCreatedData(TypedDict):

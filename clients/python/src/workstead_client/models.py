@@ -641,8 +641,8 @@ class Verification(Model, kw_only=True):
 class Version(Model, kw_only=True):
     version: int
     cause: str
-    """One of `added`, `replaced`, `edited`, `set_aside`. `set_aside` is an outside edit that did
-    not become the current text.
+    """One of `added`, `replaced`, `edited`, `appended`, `reverted`, `set_aside`. `set_aside` is
+    an outside edit that did not become the current text.
     """
     hash: str
     """The SHA-256 of the Markdown."""

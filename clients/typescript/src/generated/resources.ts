@@ -440,6 +440,26 @@ export class DocumentsResource {
     return this.transport.json(routes.edit_document, { ...options, kb, document_id: documentId, content });
   }
 
+  /** Add to the end of its Markdown. Appends that are sent at the same time all survive. */
+  append(kb: string, documentId: string, text: string, options: DocumentsAppendOptions = {}): Promise<api.Document> {
+    return this.transport.json(routes.append_to_document, { ...options, kb, document_id: documentId, text });
+  }
+
+  /** Add to the end of the document of this name. It answers 201 if it had to make it. */
+  appendByName(kb: string, text: string, filename: string, options: DocumentsAppendByNameOptions = {}): Promise<api.Document> {
+    return this.transport.json(routes.append_by_name, { ...options, kb, text, filename });
+  }
+
+  /** Give it another filename. Its id, text and versions stay. */
+  rename(kb: string, documentId: string, filename: string, options: DocumentsRenameOptions = {}): Promise<api.Document> {
+    return this.transport.json(routes.rename_document, { ...options, kb, document_id: documentId, filename });
+  }
+
+  /** Make an earlier text the current one, as a new version. */
+  revert(kb: string, documentId: string, version: number, options: DocumentsRevertOptions = {}): Promise<api.Document> {
+    return this.transport.json(routes.revert_document, { ...options, kb, document_id: documentId, version });
+  }
+
   /** The file as it was uploaded, byte for byte. */
   download(kb: string, documentId: string, options: DocumentsDownloadOptions = {}): Promise<Download> {
     return this.transport.download(routes.download_original, { ...options, kb, document_id: documentId });
@@ -957,6 +977,8 @@ export interface KnowledgeSearchOptions extends CallOptions {
   include_global?: boolean | undefined;
   mode?: "keyword" | "vector" | "hybrid" | undefined;
   top_k?: number | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface KnowledgeGrepOptions extends CallOptions {
@@ -966,12 +988,16 @@ export interface KnowledgeGrepOptions extends CallOptions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
   include_global?: boolean | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface KnowledgeStatsOptions extends CallOptions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
   include_global?: boolean | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface KnowledgeScopesOptions extends CallOptions {
@@ -987,6 +1013,8 @@ export interface DocumentsAddOptions extends CallOptions, Conditions {
   charset?: string | null | undefined;
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
   /** A `File` brings its own. */
   filename?: string | undefined;
 }
@@ -997,9 +1025,15 @@ export interface DocumentsListOptions extends CallOptions {
   cursor?: string | null | undefined;
   /** Answer as of this position in the log, or this time with an offset. */
   as_of?: number | string | Date | null | undefined;
+  /** Only those of exactly this name. */
+  filename?: string | null | undefined;
+  /** Only names that start with this. */
+  prefix?: string | null | undefined;
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
   include_global?: boolean | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsGetOptions extends CallOptions, Conditions {
@@ -1008,6 +1042,8 @@ export interface DocumentsGetOptions extends CallOptions, Conditions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
   include_global?: boolean | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsReadOptions extends CallOptions, Conditions {
@@ -1017,11 +1053,47 @@ export interface DocumentsReadOptions extends CallOptions, Conditions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
   include_global?: boolean | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsWriteOptions extends CallOptions, Conditions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
+}
+
+export interface DocumentsAppendOptions extends CallOptions, Conditions {
+  /** `global`, or a project's or a checkout's id. */
+  project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
+  /** Makes the request safe to repeat: a repeat adds nothing. */
+  request_id?: string | null | undefined;
+}
+
+export interface DocumentsAppendByNameOptions extends CallOptions, Conditions {
+  /** `global`, or a project's or a checkout's id. */
+  project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
+  /** Makes the request safe to repeat: a repeat adds nothing. */
+  request_id?: string | null | undefined;
+}
+
+export interface DocumentsRenameOptions extends CallOptions, Conditions {
+  /** `global`, or a project's or a checkout's id. */
+  project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
+}
+
+export interface DocumentsRevertOptions extends CallOptions, Conditions {
+  /** `global`, or a project's or a checkout's id. */
+  project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsDownloadOptions extends CallOptions, DownloadConditions {
@@ -1030,6 +1102,8 @@ export interface DocumentsDownloadOptions extends CallOptions, DownloadCondition
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
   include_global?: boolean | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsVersionsOptions extends CallOptions {
@@ -1041,21 +1115,29 @@ export interface DocumentsVersionsOptions extends CallOptions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
   include_global?: boolean | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsLockOptions extends CallOptions, Conditions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsUnlockOptions extends CallOptions, Conditions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsDeleteOptions extends CallOptions, Conditions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsTrashOptions extends CallOptions {
@@ -1067,6 +1149,8 @@ export interface DocumentsTrashOptions extends CallOptions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
   include_global?: boolean | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsRestoreOptions extends CallOptions, Conditions {
@@ -1076,11 +1160,15 @@ export interface DocumentsRestoreOptions extends CallOptions, Conditions {
   filename?: string | null | undefined;
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface DocumentsPurgeOptions extends CallOptions, Conditions {
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface EventsListOptions extends CallOptions {

@@ -7,6 +7,7 @@ const NAMING_FIELDS = {
   ConversationStarted: ["title"],
   ConversationRetitled: ["title"],
   DocumentAdded: ["filename"],
+  DocumentRenamed: ["filename"],
   DocumentRestored: ["filename"],
   KnowledgeBaseCreated: ["name"],
   CheckoutRecorded: ["path"],

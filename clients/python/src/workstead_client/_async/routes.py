@@ -1364,12 +1364,14 @@ class AsyncKnowledge(AsyncResource):
         include_global: bool | None = None,
         mode: Literal["keyword", "vector", "hybrid"] | None = None,
         top_k: int | None = None,
+        owner: str | None = None,
     ) -> models.SearchResults:
         """The scope's best passages, best first.
 
         Args:
             q: Words or a question. Nothing in it is syntax.
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1380,6 +1382,7 @@ class AsyncKnowledge(AsyncResource):
                 "include_global": include_global,
                 "mode": mode,
                 "top_k": top_k,
+                "owner": owner,
             },
         )
         return await self._transport.json(call, models.SearchResults)
@@ -1393,12 +1396,14 @@ class AsyncKnowledge(AsyncResource):
         cursor: str | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> AsyncPages[models.MatchingLine, models.MatchingLinePage]:
         """The lines that match, from the oldest document to the newest.
 
         Args:
             pattern: In RE2 syntax. `(?i)` ignores case.
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1409,22 +1414,29 @@ class AsyncKnowledge(AsyncResource):
                 "cursor": cursor,
                 "project_id": project_id,
                 "include_global": include_global,
+                "owner": owner,
             },
         )
         return AsyncPages(self._transport, call, models.MatchingLinePage)
 
     async def stats(
-        self, kb: str, *, project_id: str | None = None, include_global: bool | None = None
+        self,
+        kb: str,
+        *,
+        project_id: str | None = None,
+        include_global: bool | None = None,
+        owner: str | None = None,
     ) -> models.ScopeStats:
         """What the scope holds.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
             f"/v1/knowledge/{segment(kb)}/stats",
-            query={"project_id": project_id, "include_global": include_global},
+            query={"project_id": project_id, "include_global": include_global, "owner": owner},
         )
         return await self._transport.json(call, models.ScopeStats)
 
@@ -1446,6 +1458,7 @@ class AsyncDocuments(AsyncResource):
         replace: bool | None = None,
         charset: str | None = None,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1455,11 +1468,17 @@ class AsyncDocuments(AsyncResource):
             replace: Make other bytes a new version.
             charset: Of a text file, like `gbk`.
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "POST",
             f"/v1/knowledge/{segment(kb)}/documents",
-            query={"replace": replace, "charset": charset, "project_id": project_id},
+            query={
+                "replace": replace,
+                "charset": charset,
+                "project_id": project_id,
+                "owner": owner,
+            },
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
             body=Body.form(content, filename),
             idempotent=True,
@@ -1473,13 +1492,19 @@ class AsyncDocuments(AsyncResource):
         limit: int | None = None,
         cursor: str | None = None,
         as_of: int | str | datetime | None = None,
+        filename: str | None = None,
+        prefix: str | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> AsyncPages[models.Document, models.DocumentPage]:
         """Live documents, newest first.
 
         Args:
+            filename: Only those of exactly this name.
+            prefix: Only names that start with this.
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1488,8 +1513,11 @@ class AsyncDocuments(AsyncResource):
                 "limit": limit,
                 "cursor": cursor,
                 "as_of": as_of,
+                "filename": filename,
+                "prefix": prefix,
                 "project_id": project_id,
                 "include_global": include_global,
+                "owner": owner,
             },
         )
         return AsyncPages(self._transport, call, models.DocumentPage)
@@ -1502,16 +1530,23 @@ class AsyncDocuments(AsyncResource):
         as_of: int | str | datetime | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> models.Document:
         """A live document, with any edit to its file taken in.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}",
-            query={"as_of": as_of, "project_id": project_id, "include_global": include_global},
+            query={
+                "as_of": as_of,
+                "project_id": project_id,
+                "include_global": include_global,
+                "owner": owner,
+            },
         )
         return await self._transport.json(call, models.Document)
 
@@ -1524,11 +1559,13 @@ class AsyncDocuments(AsyncResource):
         as_of: int | str | datetime | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> str:
         """Its Markdown, now or at a version.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1538,6 +1575,7 @@ class AsyncDocuments(AsyncResource):
                 "as_of": as_of,
                 "project_id": project_id,
                 "include_global": include_global,
+                "owner": owner,
             },
         )
         return (await self._transport.send(call)).text
@@ -1549,6 +1587,7 @@ class AsyncDocuments(AsyncResource):
         content: AsyncContent,
         *,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1556,14 +1595,126 @@ class AsyncDocuments(AsyncResource):
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "PUT",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/content",
-            query={"project_id": project_id},
+            query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
             body=Body(content, "text/markdown"),
             idempotent=True,
+        )
+        return await self._transport.json(call, models.Document)
+
+    async def append(
+        self,
+        kb: str,
+        document_id: str,
+        text: str,
+        *,
+        project_id: str | None = None,
+        owner: str | None = None,
+        request_id: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> models.Document:
+        """Add to the end of its Markdown. Appends that are sent at the same time all survive.
+
+        Args:
+            project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
+            text: Markdown. If the last line has no line break, one is put before it.
+        """
+        call = Call(
+            "POST",
+            f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/append",
+            query={"project_id": project_id, "owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+            json={"request_id": or_new(request_id), "text": text},
+        )
+        return await self._transport.json(call, models.Document)
+
+    async def append_by_name(
+        self,
+        kb: str,
+        text: str,
+        filename: str,
+        *,
+        project_id: str | None = None,
+        owner: str | None = None,
+        request_id: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> models.Document:
+        """Add to the end of the document of this name. It answers 201 if it had to make it.
+
+        Args:
+            project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
+            text: Markdown. If the last line has no line break, one is put before it.
+            filename: The document is made if the scope has none of this name.
+        """
+        call = Call(
+            "POST",
+            f"/v1/knowledge/{segment(kb)}/documents/append",
+            query={"project_id": project_id, "owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+            json={"request_id": or_new(request_id), "text": text, "filename": filename},
+        )
+        return await self._transport.json(call, models.Document)
+
+    async def rename(
+        self,
+        kb: str,
+        document_id: str,
+        filename: str,
+        *,
+        project_id: str | None = None,
+        owner: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> models.Document:
+        """Give it another filename. Its id, text and versions stay.
+
+        Args:
+            project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
+        """
+        call = Call(
+            "PATCH",
+            f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}",
+            query={"project_id": project_id, "owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+            json={"filename": filename},
+            idempotent=True,
+        )
+        return await self._transport.json(call, models.Document)
+
+    async def revert(
+        self,
+        kb: str,
+        document_id: str,
+        version: int,
+        *,
+        project_id: str | None = None,
+        owner: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> models.Document:
+        """Make an earlier text the current one, as a new version.
+
+        Args:
+            project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
+            version: The version whose text is to be the current one.
+        """
+        call = Call(
+            "POST",
+            f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/revert",
+            query={"project_id": project_id, "owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+            json={"version": version},
         )
         return await self._transport.json(call, models.Document)
 
@@ -1576,17 +1727,24 @@ class AsyncDocuments(AsyncResource):
         as_of: int | str | datetime | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
         range: str | None = None,
     ) -> AsyncDownload:
         """The file as it was uploaded, byte for byte.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/raw",
-            query={"as_of": as_of, "project_id": project_id, "include_global": include_global},
+            query={
+                "as_of": as_of,
+                "project_id": project_id,
+                "include_global": include_global,
+                "owner": owner,
+            },
             headers={"Range": range},
         )
         return await AsyncDownload.start(self._transport, call)
@@ -1601,11 +1759,13 @@ class AsyncDocuments(AsyncResource):
         as_of: int | str | datetime | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> AsyncPages[models.Version, models.VersionPage]:
         """Each text that it has had, newest first.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1616,6 +1776,7 @@ class AsyncDocuments(AsyncResource):
                 "as_of": as_of,
                 "project_id": project_id,
                 "include_global": include_global,
+                "owner": owner,
             },
         )
         return AsyncPages(self._transport, call, models.VersionPage)
@@ -1626,6 +1787,7 @@ class AsyncDocuments(AsyncResource):
         document_id: str,
         *,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1633,11 +1795,12 @@ class AsyncDocuments(AsyncResource):
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "PUT",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/lock",
-            query={"project_id": project_id},
+            query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
             idempotent=True,
         )
@@ -1649,6 +1812,7 @@ class AsyncDocuments(AsyncResource):
         document_id: str,
         *,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1656,11 +1820,12 @@ class AsyncDocuments(AsyncResource):
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "DELETE",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/lock",
-            query={"project_id": project_id},
+            query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
             idempotent=True,
         )
@@ -1672,6 +1837,7 @@ class AsyncDocuments(AsyncResource):
         document_id: str,
         *,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1679,11 +1845,12 @@ class AsyncDocuments(AsyncResource):
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "DELETE",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}",
-            query={"project_id": project_id},
+            query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
         )
         return await self._transport.json(call, models.Document)
@@ -1697,11 +1864,13 @@ class AsyncDocuments(AsyncResource):
         as_of: int | str | datetime | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> AsyncPages[models.Document, models.DocumentPage]:
         """Trashed documents, newest first.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1712,6 +1881,7 @@ class AsyncDocuments(AsyncResource):
                 "as_of": as_of,
                 "project_id": project_id,
                 "include_global": include_global,
+                "owner": owner,
             },
         )
         return AsyncPages(self._transport, call, models.DocumentPage)
@@ -1724,6 +1894,7 @@ class AsyncDocuments(AsyncResource):
         reconvert: bool | None = None,
         filename: str | None = None,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1733,11 +1904,17 @@ class AsyncDocuments(AsyncResource):
             reconvert: Start afresh from the original.
             filename: Restore it under this name.
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "POST",
             f"/v1/knowledge/{segment(kb)}/trash/{segment(document_id)}/restore",
-            query={"reconvert": reconvert, "filename": filename, "project_id": project_id},
+            query={
+                "reconvert": reconvert,
+                "filename": filename,
+                "project_id": project_id,
+                "owner": owner,
+            },
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
         )
         return await self._transport.json(call, models.Document)
@@ -1748,6 +1925,7 @@ class AsyncDocuments(AsyncResource):
         document_id: str,
         *,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> None:
@@ -1755,11 +1933,12 @@ class AsyncDocuments(AsyncResource):
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "DELETE",
             f"/v1/knowledge/{segment(kb)}/trash/{segment(document_id)}",
-            query={"project_id": project_id},
+            query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
         )
         await self._transport.send(call)

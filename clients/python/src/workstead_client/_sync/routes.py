@@ -1358,12 +1358,14 @@ class Knowledge(Resource):
         include_global: bool | None = None,
         mode: Literal["keyword", "vector", "hybrid"] | None = None,
         top_k: int | None = None,
+        owner: str | None = None,
     ) -> models.SearchResults:
         """The scope's best passages, best first.
 
         Args:
             q: Words or a question. Nothing in it is syntax.
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1374,6 +1376,7 @@ class Knowledge(Resource):
                 "include_global": include_global,
                 "mode": mode,
                 "top_k": top_k,
+                "owner": owner,
             },
         )
         return self._transport.json(call, models.SearchResults)
@@ -1387,12 +1390,14 @@ class Knowledge(Resource):
         cursor: str | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> Pages[models.MatchingLine, models.MatchingLinePage]:
         """The lines that match, from the oldest document to the newest.
 
         Args:
             pattern: In RE2 syntax. `(?i)` ignores case.
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1403,22 +1408,29 @@ class Knowledge(Resource):
                 "cursor": cursor,
                 "project_id": project_id,
                 "include_global": include_global,
+                "owner": owner,
             },
         )
         return Pages(self._transport, call, models.MatchingLinePage)
 
     def stats(
-        self, kb: str, *, project_id: str | None = None, include_global: bool | None = None
+        self,
+        kb: str,
+        *,
+        project_id: str | None = None,
+        include_global: bool | None = None,
+        owner: str | None = None,
     ) -> models.ScopeStats:
         """What the scope holds.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
             f"/v1/knowledge/{segment(kb)}/stats",
-            query={"project_id": project_id, "include_global": include_global},
+            query={"project_id": project_id, "include_global": include_global, "owner": owner},
         )
         return self._transport.json(call, models.ScopeStats)
 
@@ -1440,6 +1452,7 @@ class Documents(Resource):
         replace: bool | None = None,
         charset: str | None = None,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1449,11 +1462,17 @@ class Documents(Resource):
             replace: Make other bytes a new version.
             charset: Of a text file, like `gbk`.
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "POST",
             f"/v1/knowledge/{segment(kb)}/documents",
-            query={"replace": replace, "charset": charset, "project_id": project_id},
+            query={
+                "replace": replace,
+                "charset": charset,
+                "project_id": project_id,
+                "owner": owner,
+            },
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
             body=Body.form(content, filename),
             idempotent=True,
@@ -1467,13 +1486,19 @@ class Documents(Resource):
         limit: int | None = None,
         cursor: str | None = None,
         as_of: int | str | datetime | None = None,
+        filename: str | None = None,
+        prefix: str | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> Pages[models.Document, models.DocumentPage]:
         """Live documents, newest first.
 
         Args:
+            filename: Only those of exactly this name.
+            prefix: Only names that start with this.
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1482,8 +1507,11 @@ class Documents(Resource):
                 "limit": limit,
                 "cursor": cursor,
                 "as_of": as_of,
+                "filename": filename,
+                "prefix": prefix,
                 "project_id": project_id,
                 "include_global": include_global,
+                "owner": owner,
             },
         )
         return Pages(self._transport, call, models.DocumentPage)
@@ -1496,16 +1524,23 @@ class Documents(Resource):
         as_of: int | str | datetime | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> models.Document:
         """A live document, with any edit to its file taken in.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}",
-            query={"as_of": as_of, "project_id": project_id, "include_global": include_global},
+            query={
+                "as_of": as_of,
+                "project_id": project_id,
+                "include_global": include_global,
+                "owner": owner,
+            },
         )
         return self._transport.json(call, models.Document)
 
@@ -1518,11 +1553,13 @@ class Documents(Resource):
         as_of: int | str | datetime | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> str:
         """Its Markdown, now or at a version.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1532,6 +1569,7 @@ class Documents(Resource):
                 "as_of": as_of,
                 "project_id": project_id,
                 "include_global": include_global,
+                "owner": owner,
             },
         )
         return (self._transport.send(call)).text
@@ -1543,6 +1581,7 @@ class Documents(Resource):
         content: Content,
         *,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1550,14 +1589,126 @@ class Documents(Resource):
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "PUT",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/content",
-            query={"project_id": project_id},
+            query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
             body=Body(content, "text/markdown"),
             idempotent=True,
+        )
+        return self._transport.json(call, models.Document)
+
+    def append(
+        self,
+        kb: str,
+        document_id: str,
+        text: str,
+        *,
+        project_id: str | None = None,
+        owner: str | None = None,
+        request_id: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> models.Document:
+        """Add to the end of its Markdown. Appends that are sent at the same time all survive.
+
+        Args:
+            project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
+            text: Markdown. If the last line has no line break, one is put before it.
+        """
+        call = Call(
+            "POST",
+            f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/append",
+            query={"project_id": project_id, "owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+            json={"request_id": or_new(request_id), "text": text},
+        )
+        return self._transport.json(call, models.Document)
+
+    def append_by_name(
+        self,
+        kb: str,
+        text: str,
+        filename: str,
+        *,
+        project_id: str | None = None,
+        owner: str | None = None,
+        request_id: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> models.Document:
+        """Add to the end of the document of this name. It answers 201 if it had to make it.
+
+        Args:
+            project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
+            text: Markdown. If the last line has no line break, one is put before it.
+            filename: The document is made if the scope has none of this name.
+        """
+        call = Call(
+            "POST",
+            f"/v1/knowledge/{segment(kb)}/documents/append",
+            query={"project_id": project_id, "owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+            json={"request_id": or_new(request_id), "text": text, "filename": filename},
+        )
+        return self._transport.json(call, models.Document)
+
+    def rename(
+        self,
+        kb: str,
+        document_id: str,
+        filename: str,
+        *,
+        project_id: str | None = None,
+        owner: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> models.Document:
+        """Give it another filename. Its id, text and versions stay.
+
+        Args:
+            project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
+        """
+        call = Call(
+            "PATCH",
+            f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}",
+            query={"project_id": project_id, "owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+            json={"filename": filename},
+            idempotent=True,
+        )
+        return self._transport.json(call, models.Document)
+
+    def revert(
+        self,
+        kb: str,
+        document_id: str,
+        version: int,
+        *,
+        project_id: str | None = None,
+        owner: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> models.Document:
+        """Make an earlier text the current one, as a new version.
+
+        Args:
+            project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
+            version: The version whose text is to be the current one.
+        """
+        call = Call(
+            "POST",
+            f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/revert",
+            query={"project_id": project_id, "owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+            json={"version": version},
         )
         return self._transport.json(call, models.Document)
 
@@ -1570,17 +1721,24 @@ class Documents(Resource):
         as_of: int | str | datetime | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
         range: str | None = None,
     ) -> Download:
         """The file as it was uploaded, byte for byte.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/raw",
-            query={"as_of": as_of, "project_id": project_id, "include_global": include_global},
+            query={
+                "as_of": as_of,
+                "project_id": project_id,
+                "include_global": include_global,
+                "owner": owner,
+            },
             headers={"Range": range},
         )
         return Download.start(self._transport, call)
@@ -1595,11 +1753,13 @@ class Documents(Resource):
         as_of: int | str | datetime | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> Pages[models.Version, models.VersionPage]:
         """Each text that it has had, newest first.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1610,6 +1770,7 @@ class Documents(Resource):
                 "as_of": as_of,
                 "project_id": project_id,
                 "include_global": include_global,
+                "owner": owner,
             },
         )
         return Pages(self._transport, call, models.VersionPage)
@@ -1620,6 +1781,7 @@ class Documents(Resource):
         document_id: str,
         *,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1627,11 +1789,12 @@ class Documents(Resource):
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "PUT",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/lock",
-            query={"project_id": project_id},
+            query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
             idempotent=True,
         )
@@ -1643,6 +1806,7 @@ class Documents(Resource):
         document_id: str,
         *,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1650,11 +1814,12 @@ class Documents(Resource):
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "DELETE",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}/lock",
-            query={"project_id": project_id},
+            query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
             idempotent=True,
         )
@@ -1666,6 +1831,7 @@ class Documents(Resource):
         document_id: str,
         *,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1673,11 +1839,12 @@ class Documents(Resource):
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "DELETE",
             f"/v1/knowledge/{segment(kb)}/documents/{segment(document_id)}",
-            query={"project_id": project_id},
+            query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
         )
         return self._transport.json(call, models.Document)
@@ -1691,11 +1858,13 @@ class Documents(Resource):
         as_of: int | str | datetime | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        owner: str | None = None,
     ) -> Pages[models.Document, models.DocumentPage]:
         """Trashed documents, newest first.
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "GET",
@@ -1706,6 +1875,7 @@ class Documents(Resource):
                 "as_of": as_of,
                 "project_id": project_id,
                 "include_global": include_global,
+                "owner": owner,
             },
         )
         return Pages(self._transport, call, models.DocumentPage)
@@ -1718,6 +1888,7 @@ class Documents(Resource):
         reconvert: bool | None = None,
         filename: str | None = None,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> models.Document:
@@ -1727,11 +1898,17 @@ class Documents(Resource):
             reconvert: Start afresh from the original.
             filename: Restore it under this name.
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "POST",
             f"/v1/knowledge/{segment(kb)}/trash/{segment(document_id)}/restore",
-            query={"reconvert": reconvert, "filename": filename, "project_id": project_id},
+            query={
+                "reconvert": reconvert,
+                "filename": filename,
+                "project_id": project_id,
+                "owner": owner,
+            },
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
         )
         return self._transport.json(call, models.Document)
@@ -1742,6 +1919,7 @@ class Documents(Resource):
         document_id: str,
         *,
         project_id: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> None:
@@ -1749,11 +1927,12 @@ class Documents(Resource):
 
         Args:
             project_id: `global`, or a project's or a checkout's id.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "DELETE",
             f"/v1/knowledge/{segment(kb)}/trash/{segment(document_id)}",
-            query={"project_id": project_id},
+            query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
         )
         self._transport.send(call)
