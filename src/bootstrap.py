@@ -16,6 +16,7 @@ from .application.documents.finishing import Finisher
 from .application.documents.locating import Locator
 from .application.documents.queries import DocumentQueries
 from .application.documents.scanning import Scanner
+from .application.documents.sharing import Sharing
 from .application.feed import Feed
 from .application.files.arrivals import Arrivals
 from .application.files.edits import FileEdits
@@ -120,6 +121,7 @@ def bootstrap(
         usage=UsageMeter(uow_factory, roots),
         bases=bases,
         appends=Appends(uow_factory, copies, commands, bases),
+        sharing=Sharing(uow_factory),
         document_commands=commands,
         document_queries=queries,
         copies=copies,

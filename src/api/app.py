@@ -28,6 +28,7 @@ from .routes import (
     conversations,
     documents,
     events,
+    grants,
     health,
     knowledge,
     projects,
@@ -118,6 +119,7 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
         search.router,  # Before the many routes that share its prefix, which are tried in order.
         documents.router,
         knowledge.router,
+        grants.router,
         events.router,
         audit.router,
         tokens.router,

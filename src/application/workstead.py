@@ -17,6 +17,7 @@ from .documents.copies import Copies
 from .documents.locating import Locator
 from .documents.queries import DocumentQueries
 from .documents.scanning import Scanner
+from .documents.sharing import Sharing
 from .feed import Feed
 from .files.edits import FileEdits
 from .files.grep import FileGrep
@@ -66,6 +67,7 @@ class Workstead:
     file_versions: FileVersions
     usage: UsageMeter
     bases: Bases
+    sharing: Sharing
     appends: Appends
     document_commands: DocumentCommands
     document_queries: DocumentQueries

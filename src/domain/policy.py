@@ -143,6 +143,11 @@ def history_start(caller: Caller) -> int:
     return caller.run.position if caller.run else 0
 
 
+def sees_offers(caller: Caller) -> bool:
+    """A person may look at a share before accepting it, to decide. Their agents may not."""
+    return not _is_agent(caller)
+
+
 def _reaches(caller: Caller, action: Action, resource: Resource) -> bool:
     """The table says what a role may do. This says to which resources."""
     if resource.owner is None:
@@ -170,8 +175,7 @@ def _guest_reaches(caller: Caller, share: Share, action: Action, resource: Resou
     if isinstance(resource, Documents) and resource.scope != GLOBAL:
         return False
     if action in (Action.READ, Action.READ_CONTENT):
-        # A person may look at an offer, to decide. Their agents get nothing of it until then.
-        return share.accepted or not _is_agent(caller)
+        return share.accepted or sees_offers(caller)
     if _is_agent(caller):
         return False
     if isinstance(resource, Documents):

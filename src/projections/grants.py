@@ -52,7 +52,7 @@ GRANTS = View(
     indexes=[
         Index("uid", "base_id", "position"),
         Index("grantee", "base_position", where="access IS NOT NULL"),
-        Index("grantee", where="accepted = 1"),
+        Index("grantee", "base_position", where="accepted = 1"),
     ],
 )
 
@@ -138,19 +138,21 @@ def accepted_by(reader: Reader, guest: str) -> list[Share]:
     return [it for it in _shares(reader, _one_for_each_base(rows), guest) if it.accepted]
 
 
-def offered_to(reader: Reader, guest: str, window: Window) -> Page[Share]:
-    """Accepted or not, newest base first."""
+def shared_with(reader: Reader, guest: str, window: Window, *, offers: bool) -> Page[Share]:
+    """Newest base first. `offers` includes those that are not accepted."""
     wider = Window(window.limit + 1, window.cursor)
     rows = [
         row
         for grantee in (guest, EVERYONE)
         for row in Listing(GRANTS.column_list, "view_grants g")
-        .where("grantee = ? AND access IS NOT NULL AND uid <> ?", grantee, guest)
+        .where("grantee = ? AND uid <> ?", grantee, guest)
+        .where("access IS NOT NULL" if offers else "accepted = 1")
         .page(reader, wider, {"g.base_position": int}, GrantRow)
         .items
     ]
     page = window.page(_one_for_each_base(rows)[::-1], lambda row: [row.base_position])
-    return Page(_shares(reader, page.items, guest), page.next_cursor)
+    shares = _shares(reader, page.items, guest)
+    return Page([it for it in shares if offers or it.accepted], page.next_cursor)
 
 
 def _one_for_each_base(rows: list[GrantRow]) -> list[GrantRow]:

@@ -19,6 +19,10 @@ class BaseRow(AggregateRow):
     position: int
     status: str = "active"
 
+    @property
+    def owner(self) -> str:
+        return self.uid
+
 
 BASES = View(
     "knowledge_bases",

@@ -38,6 +38,7 @@ class Row(NamedTuple):
     """Which of them the URL's `document_id` is."""
     run: str = "run_id"
     project: str = "project_id"
+    base: str = "kb"
 
     def status(self, caller):
         return self.statuses[CALLERS.index(caller)]
@@ -55,7 +56,8 @@ class Row(NamedTuple):
         options = {name: getattr(self, name) for name in ("params", "json", "content")}
         given = {name: value for name, value in options.items() if value}
         route = route.replace("document_id", self.document).replace("run_id", self.run)
-        route = route.replace("project_id", self.project)
+        route = route.replace("project_id", self.project).replace("kb", self.base)
+        route = route.replace("{uid}", "carol")
         return json.dumps([*route.split(), given])
 
 
@@ -128,6 +130,13 @@ ROUTES = {
     "GET /v1/scopes": Row(READ),
     f"GET {_BASE}": Row(READ),
     f"DELETE {_BASE}": Row(DESTROY, {"confirm": "{kb}"}),
+    f"GET {_BASE}/grants": Row(READ),
+    f"PUT {_BASE}/grants": Row((401, 403, 403, 200, 403, 400, 403), json={"access": "read"}),
+    f"DELETE {_BASE}/grants": Row(DESTROY),
+    f"PUT {_BASE}/grants/{{uid}}": Row(GUARD, json={"access": "read"}),
+    f"DELETE {_BASE}/grants/{{uid}}": Row(DESTROY),
+    f"PUT {_BASE}/acceptance": Row(GUARD, {"owner": "{lender}"}, base="lent_kb"),
+    f"DELETE {_BASE}/acceptance": Row(DESTROY, {"owner": "{lender}"}, base="lent_kb"),
     f"POST {_BASE}/documents": Row(CREATE, _SCOPE, files={"file": ("new.md", "Text.")}),
     f"GET {_BASE}/documents": Row(READ, _SCOPE),
     f"GET {_BASE}/trash": Row(READ, _SCOPE),
@@ -217,6 +226,18 @@ class Belongings:
     @cached_property
     def kb(self):
         return ScopeClient.create(self._user, uuid4().hex).base
+
+    @cached_property
+    def lender(self):
+        return uuid4().hex
+
+    @cached_property
+    def lent_kb(self):
+        """The lender shares it with this user, who has not accepted it."""
+        lender = self._user.acting_for(self.lender)
+        name = ScopeClient.create(lender, uuid4().hex).base
+        ok(lender.put(f"/v1/knowledge/{name}/grants/{self.uid}", json={"access": "read"}))
+        return name
 
     @cached_property
     def document_id(self):

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from ...application.documents import scopes
 from ...application.documents.bases import CreateKnowledgeBase
+from ...application.documents.lookup import find_share
 from ...domain import errors
 from ...domain.paging import Window
 from ...domain.preconditions import require_version
@@ -16,7 +17,7 @@ from ..http.responses import POSITION, READ, created, read, recorded, with_etag
 from ..schemas.conversations import Context
 from ..schemas.documents import KnowledgeBase, KnowledgeBasePage, ScopePage
 from .conversations import WORKDIR_ERRORS
-from .documents import BaseInPath
+from .documents import BaseInPath, OwnerInQuery
 
 router = APIRouter(prefix="/v1", tags=["knowledge"], route_class=Route)
 
@@ -45,18 +46,29 @@ def create_knowledge_base(
 
 @router.get("/knowledge", responses=documented())
 def list_knowledge_bases(
-    request: AuthenticatedRequest, limit: Limit = 50, cursor: Cursor = None, as_of: AsOf = None
+    request: AuthenticatedRequest,
+    limit: Limit = 50,
+    cursor: Cursor = None,
+    as_of: AsOf = None,
+    shared: Annotated[bool, Query(description="List those that others share with you.")] = False,
 ) -> KnowledgeBasePage:
     """The user's knowledge bases, newest first."""
-    page = request.workstead.bases.listed(request.caller, Window(limit, cursor), as_of)
-    return KnowledgeBasePage.model_validate(page)
+    listed = request.workstead.sharing.bases if shared else request.workstead.bases.listed
+    return KnowledgeBasePage.model_validate(listed(request.caller, Window(limit, cursor), as_of))
 
 
 @router.get("/knowledge/{kb}", responses=READ | documented(errors.KnowledgeBaseNotFound))
 def get_knowledge_base(
-    kb: BaseInPath, request: AuthenticatedRequest, response: Response, as_of: AsOf = None
+    kb: BaseInPath,
+    request: AuthenticatedRequest,
+    response: Response,
+    as_of: AsOf = None,
+    owner: OwnerInQuery = None,
 ) -> KnowledgeBase:
     """One knowledge base, by its name."""
+    if share := find_share(request.workstead.database, request.caller, kb, owner):
+        shared = request.workstead.sharing.base(request.caller, share, as_of)
+        return read(request, response, KnowledgeBase.of(shared, str(shared.version)))
     bases = request.workstead.bases
     base = bases.get(request.caller, kb, as_of)
     return read(request, response, KnowledgeBase.of(base, bases.etag(base)))
@@ -73,10 +85,11 @@ def delete_knowledge_base(
     request: AuthenticatedRequest,
     response: Response,
     confirm: Annotated[str | None, Query(description="Its name again.")] = None,
+    owner: OwnerInQuery = None,
 ) -> None:
     """Purge all its documents in every scope, the trash included. This cannot be undone."""
     bases = request.workstead.bases
-    recorded(response, bases.delete(request.caller, kb, confirm, request.expected))
+    recorded(response, bases.delete(request.caller, kb, confirm, request.expected, owner))
 
 
 @router.get("/scopes", responses=documented())

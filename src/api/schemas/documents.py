@@ -6,7 +6,7 @@ from pydantic import Field
 
 from ...application.requests import example
 from ...domain.document import SourceMode
-from .base import EXAMPLE_TIME, EXAMPLE_TIMES, Listed, Schema, Time, Versioned
+from .base import EXAMPLE_TIME, EXAMPLE_TIMES, Listed, Schema, Time, Versioned, absent_if_none
 
 _OMISSION = {"what": "scanned_page", "where": "page 2"}
 _STAMPS = EXAMPLE_TIMES | {"version": 1}
@@ -32,10 +32,13 @@ class _Stamped(Schema):
 
 
 class KnowledgeBase(Versioned, _Stamped):
-    model_config = example(id=_ID, name="handbook", title="Staff handbook", **_STAMPS)
+    model_config = example(id=_ID, name="handbook", title="Staff handbook", owner="ann", **_STAMPS)
 
     name: str
     title: str | None
+    owner: str
+    access: Literal["read", "write"] | None = absent_if_none("Only of a base shared with you.")
+    accepted: bool | None = absent_if_none("Only of a base shared with you.")
     _tag: str
 
     @classmethod
@@ -45,7 +48,8 @@ class KnowledgeBase(Versioned, _Stamped):
         return base
 
     def etag(self) -> str:
-        return f'"{self._tag}"'
+        share = f".{self.access}{'-accepted' if self.accepted else ''}" if self.access else ""
+        return f'"{self._tag}{share}"'
 
 
 class KnowledgeBasePage(Listed[KnowledgeBase]):

@@ -22,7 +22,7 @@ from ..commit.unit_of_work import Outcome, UnitOfWorkFactory
 from ..past import Moment, views
 from ..requests import Create, example
 from .copies import Copies
-from .lookup import find_base
+from .lookup import find_base, find_share
 
 DEFAULT_BASE = "default"
 
@@ -78,9 +78,16 @@ class Bases:
                 self._create(caller, CreateKnowledgeBase(name=name))
 
     def delete(
-        self, caller: Caller, name: str, confirm: str | None, expected: Expected
+        self,
+        caller: Caller,
+        name: str,
+        confirm: str | None,
+        expected: Expected,
+        owner: str | None = None,
     ) -> Outcome[None]:
-        authorize(caller, Action.DELETE_BASE, resources.KnowledgeBase(caller.acting_for, name))
+        share = find_share(self._database, caller, name, owner)
+        owner = share.owner if share else caller.acting_for
+        authorize(caller, Action.DELETE_BASE, resources.KnowledgeBase(owner, name, share))
         if earlier := self._copies.finisher.in_the_way_of(caller.uid, name):
             self._finish_removal(earlier)  # This is a retry of a deletion that was cut short.
         # Loading thousands of documents takes seconds, so it is done before taking the lock.

@@ -92,18 +92,18 @@ def find_share(reader: Reader, caller: Caller, name: str, owner: str | None) -> 
     base = knowledge_bases.named(reader, owner, name)
     share = grants.share(reader, owner, base.id, caller.uid) if base else None
     if not is_allowed(caller, Action.READ, resources.KnowledgeBase(owner, name, share)):
-        raise _not_shared(owner, name)
+        raise not_shared(owner, name)
     return share
 
 
 def shared_base(reader: Reader, share: Share) -> BaseRow:
     base = knowledge_bases.named(reader, share.owner, share.name)
     if base is None or base.id != share.base_id:
-        raise _not_shared(share.owner, share.name)
+        raise not_shared(share.owner, share.name)
     return base
 
 
-def _not_shared(owner: str, name: str) -> KnowledgeBaseNotFound:
+def not_shared(owner: str, name: str) -> KnowledgeBaseNotFound:
     """It is the same whether or not the owner, or the base, exists."""
     return KnowledgeBaseNotFound(
         f"'{owner}' shares no knowledge base '{name}' with you. List the shared ones. "
@@ -120,16 +120,17 @@ def accepted_scopes(reader: Reader, caller: Caller) -> list[ScopeSelector]:
 @contextmanager
 def open_as_guest(
     uow_factory: UnitOfWorkFactory, caller: Caller, share: Share
-) -> Iterator[tuple[UnitOfWork, Share | None]]:
+) -> Iterator[tuple[UnitOfWork, Share]]:
     """A unit of work in the owner's chain, and the share as it stands under the owner's lock."""
     guest = replace(caller, acting_for=share.owner, actor=share.guest)
     with ExitStack() as stack:
         try:
             uow = stack.enter_context(uow_factory.open(guest, create=False))
         except Unauthenticated:  # It is the owner who was erased, not the guest.
-            raise _not_shared(share.owner, share.name) from None
-        shared_base(uow.database, share)
-        yield uow, find_share(uow.database, caller, share.name, share.owner)
+            raise not_shared(share.owner, share.name) from None
+        if (present := grants.share(uow.database, share.owner, share.base_id, share.guest)) is None:
+            raise not_shared(share.owner, share.name)
+        yield uow, present
 
 
 @contextmanager

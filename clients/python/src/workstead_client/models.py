@@ -252,6 +252,23 @@ class FileVersionPage(Model, kw_only=True):
     """Null on the last page."""
 
 
+class Grant(Model, kw_only=True):
+    uid: str | None
+    """The grantee. Null for everyone."""
+    access: str
+    """One of `read`, `write`."""
+    accepted: bool
+    """Always true for everyone."""
+    created_at: datetime
+    updated_at: datetime
+
+
+class GrantPage(Model, kw_only=True):
+    items: list[Grant]
+    next_cursor: str | None
+    """Null on the last page."""
+
+
 class Health(Model, kw_only=True):
     status: str
 
@@ -291,6 +308,11 @@ class KnowledgeBase(Model, kw_only=True):
     version: int
     name: str
     title: str | None
+    owner: str
+    access: str | None = None
+    """One of `read`, `write`. Only of a base shared with you."""
+    accepted: bool | None = None
+    """Only of a base shared with you."""
 
 
 class KnowledgeBasePage(Model, kw_only=True):

@@ -32,6 +32,10 @@ export class Resources {
     return new KnowledgeResource(this.transport);
   }
 
+  get grants(): GrantsResource {
+    return new GrantsResource(this.transport);
+  }
+
   get documents(): DocumentsResource {
     return new DocumentsResource(this.transport);
   }
@@ -409,6 +413,45 @@ export class KnowledgeResource {
   /** Every scope that holds documents, live or trashed. */
   scopes(options: KnowledgeScopesOptions = {}): Listing<api.ScopePage> {
     return new Listing(this.transport, routes.list_scopes, options);
+  }
+}
+
+export class GrantsResource {
+  constructor(protected readonly transport: Transport) {}
+
+  /** Whom the base is shared with, newest first. Only its owner may ask. */
+  list(kb: string, options: GrantsListOptions = {}): Listing<api.GrantPage> {
+    return new Listing(this.transport, routes.list_grants, { ...options, kb });
+  }
+
+  /** Share the base's global scope with a user, or change their access. */
+  give(kb: string, uid: string, access: "read" | "write", options: GrantsGiveOptions = {}): Promise<api.Grant> {
+    return this.transport.json(routes.grant_user, { ...options, kb, uid, access });
+  }
+
+  /** End a user's grant, at once. A repeat changes nothing. */
+  revoke(kb: string, uid: string, options: GrantsRevokeOptions = {}): Promise<void> {
+    return this.transport.nothing(routes.revoke_user, { ...options, kb, uid });
+  }
+
+  /** As a service, share the base's global scope with every user. Nobody has to accept. */
+  giveEveryone(kb: string, access: "read" | "write", options: GrantsGiveEveryoneOptions = {}): Promise<api.Grant> {
+    return this.transport.json(routes.grant_everyone, { ...options, kb, access });
+  }
+
+  /** End the grant to everyone. Grants to single users stay. */
+  revokeEveryone(kb: string, options: GrantsRevokeEveryoneOptions = {}): Promise<void> {
+    return this.transport.nothing(routes.revoke_everyone, { ...options, kb });
+  }
+
+  /** Let a base that is shared with you join your searches and contexts. */
+  accept(kb: string, owner: string, options: GrantsAcceptOptions = {}): Promise<api.KnowledgeBase> {
+    return this.transport.json(routes.accept_share, { ...options, kb, owner });
+  }
+
+  /** Take it out of your searches and contexts. You can accept it again. */
+  leave(kb: string, owner: string, options: GrantsLeaveOptions = {}): Promise<void> {
+    return this.transport.nothing(routes.leave_share, { ...options, kb, owner });
   }
 }
 
@@ -959,16 +1002,22 @@ export interface KnowledgeListOptions extends CallOptions {
   cursor?: string | null | undefined;
   /** Answer as of this position in the log, or this time with an offset. */
   as_of?: number | string | Date | null | undefined;
+  /** List those that others share with you. */
+  shared?: boolean | undefined;
 }
 
 export interface KnowledgeGetOptions extends CallOptions, Conditions {
   /** Answer as of this position in the log, or this time with an offset. */
   as_of?: number | string | Date | null | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface KnowledgeDeleteOptions extends CallOptions, Conditions {
   /** Its name again. */
   confirm?: string | null | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
 }
 
 export interface KnowledgeSearchOptions extends CallOptions {
@@ -1005,6 +1054,44 @@ export interface KnowledgeScopesOptions extends CallOptions {
   /** The `next_cursor` of the page before. */
   cursor?: string | null | undefined;
 }
+
+export interface GrantsListOptions extends CallOptions {
+  limit?: number | undefined;
+  /** The `next_cursor` of the page before. */
+  cursor?: string | null | undefined;
+  /** Answer as of this position in the log, or this time with an offset. */
+  as_of?: number | string | Date | null | undefined;
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
+}
+
+export interface GrantsGiveOptions extends CallOptions {
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
+  /** A service may accept for the grantee. `false` takes nothing back. Default: `false`. */
+  accepted?: boolean | undefined;
+}
+
+export interface GrantsRevokeOptions extends CallOptions {
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
+}
+
+export interface GrantsGiveEveryoneOptions extends CallOptions {
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
+  /** A service may accept for the grantee. `false` takes nothing back. Default: `false`. */
+  accepted?: boolean | undefined;
+}
+
+export interface GrantsRevokeEveryoneOptions extends CallOptions {
+  /** The uid of a shared base's owner. */
+  owner?: string | null | undefined;
+}
+
+export interface GrantsAcceptOptions extends CallOptions {}
+
+export interface GrantsLeaveOptions extends CallOptions {}
 
 export interface DocumentsAddOptions extends CallOptions, Conditions {
   /** Make other bytes a new version. */

@@ -310,6 +310,28 @@ export interface FileVersionPage {
   next_cursor: string | null;
 }
 
+export interface GiveGrant {
+  access: "read" | "write";
+  /** A service may accept for the grantee. `false` takes nothing back. Default: `false`. */
+  accepted?: boolean;
+}
+
+export interface Grant {
+  /** The grantee. Null for everyone. */
+  uid: string | null;
+  access: "read" | "write";
+  /** Always true for everyone. */
+  accepted: boolean;
+  created_at: string;
+  updated_at: string;
+}
+
+export interface GrantPage {
+  items: Grant[];
+  /** Null on the last page. */
+  next_cursor: string | null;
+}
+
 export interface Health {
   status: "ok";
 }
@@ -348,6 +370,11 @@ export interface KnowledgeBase {
   version: number;
   name: string;
   title: string | null;
+  owner: string;
+  /** Only of a base shared with you. */
+  access?: "read" | "write" | null;
+  /** Only of a base shared with you. */
+  accepted?: boolean | null;
 }
 
 export interface KnowledgeBasePage {

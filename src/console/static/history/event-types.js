@@ -5,6 +5,7 @@ const ICONS = {
   Conversation: "chat",
   Document: "document",
   KnowledgeBase: "book",
+  Grant: "book",
   Checkout: "link",
   Run: "spark",
   File: "file",

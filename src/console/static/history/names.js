@@ -46,7 +46,8 @@ export class Names {
     const kinds = new Map();
     for (const event of events) {
       if (givesName(event)) this.#note(event.subject, nameIn(event), event.version);
-      kinds.set(event.subject, kindOf(event));
+      if (kindOf(event) === "Grant") kinds.set(event.data.base_id, "KnowledgeBase");
+      else kinds.set(event.subject, kindOf(event));
       if (event.data.project_id) kinds.set(event.data.project_id, "Project");
     }
     const unknown = [...kinds].filter(([id]) => !this.#known.has(id));

@@ -39,7 +39,7 @@ export default {
     GrantCreated: "{actor} shared {base} with {grantee}, to {access}",
     GrantChanged: "{actor} let {grantee} {access} {base}",
     GrantRevoked: "{actor} stopped sharing {base} with {grantee}",
-    GrantAccepted: "{actor} accepted {base} for {grantee}",
+    GrantAccepted: "{actor} accepted the share of {base} with {grantee}",
     GrantLeft: "{actor} left the shared knowledge base {base}",
     GrantDeclined: "{actor} left {base}, which is shared with everyone",
     CheckoutRecorded: "{actor} began keeping documents for the checkout {name}",

@@ -19,6 +19,9 @@ export function sentence(event, names) {
     type,
     name: names.at(event),
     project: names.of(data.project_id),
+    base: names.of(data.base_id),
+    grantee: data.grantee ?? t("everyone"),
+    access: t(data.access === "write" ? "writeAccess" : "readAccess"),
   };
   const wordings = sentences[language()];
   const wording = wordings[variantOf(data) ?? type];

@@ -1316,16 +1316,29 @@ class Knowledge(Resource):
         limit: int | None = None,
         cursor: str | None = None,
         as_of: int | str | datetime | None = None,
+        shared: bool | None = None,
     ) -> Pages[models.KnowledgeBase, models.KnowledgeBasePage]:
-        """The user's knowledge bases, newest first."""
+        """The user's knowledge bases, newest first.
+
+        Args:
+            shared: List those that others share with you.
+        """
         call = Call(
-            "GET", "/v1/knowledge", query={"limit": limit, "cursor": cursor, "as_of": as_of}
+            "GET",
+            "/v1/knowledge",
+            query={"limit": limit, "cursor": cursor, "as_of": as_of, "shared": shared},
         )
         return Pages(self._transport, call, models.KnowledgeBasePage)
 
-    def get(self, kb: str, *, as_of: int | str | datetime | None = None) -> models.KnowledgeBase:
-        """One knowledge base, by its name."""
-        call = Call("GET", f"/v1/knowledge/{segment(kb)}", query={"as_of": as_of})
+    def get(
+        self, kb: str, *, as_of: int | str | datetime | None = None, owner: str | None = None
+    ) -> models.KnowledgeBase:
+        """One knowledge base, by its name.
+
+        Args:
+            owner: The uid of a shared base's owner.
+        """
+        call = Call("GET", f"/v1/knowledge/{segment(kb)}", query={"as_of": as_of, "owner": owner})
         return self._transport.json(call, models.KnowledgeBase)
 
     def delete(
@@ -1333,6 +1346,7 @@ class Knowledge(Resource):
         kb: str,
         *,
         confirm: str | None = None,
+        owner: str | None = None,
         if_match: str | int | None = None,
         if_none_match: str | None = None,
     ) -> None:
@@ -1340,11 +1354,12 @@ class Knowledge(Resource):
 
         Args:
             confirm: Its name again.
+            owner: The uid of a shared base's owner.
         """
         call = Call(
             "DELETE",
             f"/v1/knowledge/{segment(kb)}",
-            query={"confirm": confirm},
+            query={"confirm": confirm, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
         )
         self._transport.send(call)
@@ -1440,6 +1455,121 @@ class Knowledge(Resource):
         """Every scope that holds documents, live or trashed."""
         call = Call("GET", "/v1/scopes", query={"limit": limit, "cursor": cursor})
         return Pages(self._transport, call, models.ScopePage)
+
+
+class Grants(Resource):
+    def list(
+        self,
+        kb: str,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        as_of: int | str | datetime | None = None,
+        owner: str | None = None,
+    ) -> Pages[models.Grant, models.GrantPage]:
+        """Whom the base is shared with, newest first. Only its owner may ask.
+
+        Args:
+            owner: The uid of a shared base's owner.
+        """
+        call = Call(
+            "GET",
+            f"/v1/knowledge/{segment(kb)}/grants",
+            query={"limit": limit, "cursor": cursor, "as_of": as_of, "owner": owner},
+        )
+        return Pages(self._transport, call, models.GrantPage)
+
+    def give(
+        self,
+        kb: str,
+        uid: str,
+        access: Literal["read", "write"],
+        *,
+        owner: str | None = None,
+        accepted: bool | None = None,
+    ) -> models.Grant:
+        """Share the base's global scope with a user, or change their access.
+
+        Args:
+            owner: The uid of a shared base's owner.
+            accepted: A service may accept for the grantee. `false` takes nothing back.
+                Default: `false`.
+        """
+        call = Call(
+            "PUT",
+            f"/v1/knowledge/{segment(kb)}/grants/{segment(uid)}",
+            query={"owner": owner},
+            json={"access": access, "accepted": accepted},
+            idempotent=True,
+        )
+        return self._transport.json(call, models.Grant)
+
+    def revoke(self, kb: str, uid: str, *, owner: str | None = None) -> None:
+        """End a user's grant, at once. A repeat changes nothing.
+
+        Args:
+            owner: The uid of a shared base's owner.
+        """
+        call = Call(
+            "DELETE", f"/v1/knowledge/{segment(kb)}/grants/{segment(uid)}", query={"owner": owner}
+        )
+        self._transport.send(call)
+
+    def give_everyone(
+        self,
+        kb: str,
+        access: Literal["read", "write"],
+        *,
+        owner: str | None = None,
+        accepted: bool | None = None,
+    ) -> models.Grant:
+        """As a service, share the base's global scope with every user. Nobody has to accept.
+
+        Args:
+            owner: The uid of a shared base's owner.
+            accepted: A service may accept for the grantee. `false` takes nothing back.
+                Default: `false`.
+        """
+        call = Call(
+            "PUT",
+            f"/v1/knowledge/{segment(kb)}/grants",
+            query={"owner": owner},
+            json={"access": access, "accepted": accepted},
+            idempotent=True,
+        )
+        return self._transport.json(call, models.Grant)
+
+    def revoke_everyone(self, kb: str, *, owner: str | None = None) -> None:
+        """End the grant to everyone. Grants to single users stay.
+
+        Args:
+            owner: The uid of a shared base's owner.
+        """
+        call = Call("DELETE", f"/v1/knowledge/{segment(kb)}/grants", query={"owner": owner})
+        self._transport.send(call)
+
+    def accept(self, kb: str, owner: str) -> models.KnowledgeBase:
+        """Let a base that is shared with you join your searches and contexts.
+
+        Args:
+            owner: The uid of the base's owner.
+        """
+        call = Call(
+            "PUT",
+            f"/v1/knowledge/{segment(kb)}/acceptance",
+            query={"owner": owner},
+            idempotent=True,
+        )
+        return self._transport.json(call, models.KnowledgeBase)
+
+    def leave(self, kb: str, owner: str) -> None:
+        """Take it out of your searches and contexts. You can accept it again.
+
+        Args:
+            owner: The uid of the base's owner.
+        """
+        call = Call("DELETE", f"/v1/knowledge/{segment(kb)}/acceptance", query={"owner": owner})
+        self._transport.send(call)
 
 
 class Documents(Resource):
@@ -2138,6 +2268,10 @@ class Resources:
     @property
     def knowledge(self) -> Knowledge:
         return Knowledge(cast("Workstead", self))
+
+    @property
+    def grants(self) -> Grants:
+        return Grants(cast("Workstead", self))
 
     @property
     def documents(self) -> Documents:

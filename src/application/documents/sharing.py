@@ -1,0 +1,171 @@
+"""Sharing a knowledge base: its owner grants and revokes, and a guest accepts and leaves."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import astuple, dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from ...domain import resources
+from ...domain.errors import InvalidRequest
+from ...domain.grant import Access, Grant, Share, grant_id
+from ...domain.identity import Caller
+from ...domain.paging import Page, Window
+from ...domain.policy import Action, authorize, is_allowed, sees_offers
+from ...projections import grants
+from ...projections.grants import GRANTS, GrantRow
+from ...projections.knowledge_bases import BaseRow
+from ...projections.replay import replayed
+from ...store import log
+from ...store.database import Reader
+from ...store.sqlite import SqliteConnection
+from ..commit.unit_of_work import Outcome, UnitOfWork, UnitOfWorkFactory
+from ..past import Moment, views, visible_position
+from ..requests import Request, example
+from .lookup import find_base, find_share, not_shared, open_as_guest, shared_base
+
+
+class GiveGrant(Request):
+    model_config = example(access="read")
+
+    access: Literal["read", "write"]
+    accepted: bool = Field(
+        False, description="A service may accept for the grantee. `false` takes nothing back."
+    )
+
+
+@dataclass(slots=True, kw_only=True)
+class SharedBase(BaseRow):
+    access: Access
+    accepted: bool
+
+
+class Sharing:
+    """`owner` is the one that the request names, if any. A grantee of None is everyone."""
+
+    def __init__(self, uow_factory: UnitOfWorkFactory) -> None:
+        self._uow_factory, self._database = uow_factory, uow_factory.database
+
+    def grant(
+        self,
+        caller: Caller,
+        name: str,
+        grantee: str | None,
+        request: GiveGrant,
+        owner: str | None = None,
+    ) -> Outcome[GrantRow]:
+        """The grantee is not looked up: they may come later, and nobody learns who exists."""
+        resource = self._grants_of(caller, name, owner)
+        authorize(caller, Action.GRANT, resource)
+        if grantee is None or request.accepted:
+            authorize(caller, Action.IMPOSE, resource)
+        if grantee == caller.uid:
+            raise InvalidRequest("uid: that is the base's owner. Name another user.")
+        with self._uow_factory.open(caller) as uow:
+            base, access = find_base(self._database, uow.uid, name), Access(request.access)
+            grant = _load(uow, base.id, grantee) or Grant.create(base.id, grantee, access)
+            grant.give(access)
+            if grantee and request.accepted:
+                grant.accept()
+            uow.commit(grant)
+            return uow.outcome(uow.rows.get(GRANTS, grant.id))
+
+    def revoke(
+        self, caller: Caller, name: str, grantee: str | None, owner: str | None = None
+    ) -> Outcome[None]:
+        authorize(caller, Action.GRANT, self._grants_of(caller, name, owner))
+        with self._uow_factory.open(caller) as uow:
+            if grant := _load(uow, find_base(self._database, uow.uid, name).id, grantee):
+                grant.revoke()
+                uow.commit(grant)
+            return uow.outcome(None)
+
+    def grants(
+        self,
+        caller: Caller,
+        name: str,
+        window: Window,
+        as_of: Moment | None = None,
+        owner: str | None = None,
+    ) -> Page[GrantRow]:
+        authorize(caller, Action.READ, self._grants_of(caller, name, owner))
+        with views(self._database, caller, as_of) as reader:
+            base = find_base(reader, caller.uid, name)
+            return grants.of_base(reader, base.uid, base.id, window)
+
+    def accept(self, caller: Caller, name: str, owner: str) -> Outcome[SharedBase]:
+        with self._answering(caller, name, owner) as (uow, share):
+            if grant := _load(uow, share.base_id, share.guest):
+                grant.accept()
+                uow.commit(grant)
+            return uow.outcome(_described(self._database, share._replace(accepted=True)))
+
+    def leave(self, caller: Caller, name: str, owner: str) -> Outcome[None]:
+        with self._answering(caller, name, owner) as (uow, share):
+            grant = _load(uow, share.base_id, share.guest)
+            grant = grant or Grant.decline(share.base_id, share.guest)
+            grant.leave()
+            uow.commit(grant)
+            return uow.outcome(None)
+
+    def base(self, caller: Caller, share: Share, as_of: Moment | None = None) -> SharedBase:
+        authorize(caller, Action.READ, _resource(share))
+        with views(self._database, caller, as_of, share) as reader:
+            if (then := grants.share(reader, share.owner, share.base_id, share.guest)) is None:
+                raise not_shared(share.owner, share.name)
+            return _described(reader, then)
+
+    def bases(
+        self, caller: Caller, window: Window, as_of: Moment | None = None
+    ) -> Page[SharedBase]:
+        """Those shared with the caller. With `as_of`, those of them that already were."""
+        authorize(caller, Action.READ, resources.KnowledgeBase(caller.acting_for))
+        page = grants.shared_with(self._database, caller.uid, window, offers=sees_offers(caller))
+        if as_of is None:
+            return Page([_described(self._database, it) for it in page.items], page.next_cursor)
+        position = visible_position(self._database, caller, as_of)
+        with closing(self._replayed(page.items, position)) as past:
+            then = (grants.share(past, it.owner, it.base_id, it.guest) for it in page.items)
+            seen = [it for it in then if it and is_allowed(caller, Action.READ, _resource(it))]
+            return Page([_described(past, it) for it in seen], page.next_cursor)
+
+    def _replayed(self, shares: list[Share], position: int) -> SqliteConnection:
+        """The views of just these bases and their grants, as they were."""
+        return replayed(
+            record
+            for it in shares
+            for subject in (it.base_id, grant_id(it.base_id, it.guest), grant_id(it.base_id, None))
+            for record in log.of_subject(self._database, it.owner, subject, 0)
+            if record.position <= position
+        )
+
+    def _grants_of(self, caller: Caller, name: str, owner: str | None) -> resources.Grants:
+        share = find_share(self._database, caller, name, owner)
+        return resources.Grants(share.owner if share else caller.acting_for, name)
+
+    @contextmanager
+    def _answering(
+        self, caller: Caller, name: str, owner: str
+    ) -> Iterator[tuple[UnitOfWork, Share]]:
+        # The role comes first, so that an agent is told why, and learns nothing of the offer.
+        authorize(caller, Action.ACCEPT, resources.KnowledgeBase(caller.acting_for, name))
+        if (share := find_share(self._database, caller, name, owner)) is None:
+            raise InvalidRequest("owner: that is your own uid. Name the user who shares the base.")
+        authorize(caller, Action.ACCEPT, _resource(share))
+        with open_as_guest(self._uow_factory, caller, share) as opened:
+            yield opened
+
+
+def _resource(share: Share) -> resources.KnowledgeBase:
+    return resources.KnowledgeBase(share.owner, share.name, share)
+
+
+def _load(uow: UnitOfWork, base_id: str, grantee: str | None) -> Grant | None:
+    id = grant_id(base_id, grantee)
+    return uow.load(Grant, id) if uow.rows.find(GRANTS, id) else None
+
+
+def _described(reader: Reader, share: Share) -> SharedBase:
+    base = astuple(shared_base(reader, share))
+    return SharedBase(*base, access=share.access, accepted=share.accepted)
