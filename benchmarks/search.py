@@ -12,7 +12,7 @@ import numpy as np
 
 from benchmarks.rig import Result, caller, medians, ratio, repeated, wire_to
 from workstead.application.documents.commands import Source
-from workstead.application.documents.lookup import ScopeSelector
+from workstead.application.documents.lookup import ScopeSelector, find_scope
 from workstead.application.projects.requests import StartConversation
 from workstead.application.search.catalogs import Catalogs
 from workstead.domain.paging import Window
@@ -171,10 +171,8 @@ def _fill(workstead, selector, chunks):
 def _embed(workstead, selector):
     """Give all the scope's chunks random vectors at once, and return those in order."""
     workstead.directories.step()
-    catalog, key = (
-        Catalogs(workstead.database).of(selector),
-        workstead.search.embedder.key,
-    )
+    (catalog,) = Catalogs(workstead.database).of([find_scope(workstead.database, selector)])
+    key = workstead.search.embedder.key
     random = np.random.default_rng(0)
     matrix = unit(random.standard_normal((catalog.passages, DIMENSIONS), np.float32))
     parts = np.split(matrix, list(catalog.first_of.values())[1:])

@@ -116,6 +116,7 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
         projects.router,
         workspace.router,
         workspace.usage_router,
+        search.all_bases_router,
         search.router,  # Before the many routes that share its prefix, which are tried in order.
         documents.router,
         knowledge.router,

@@ -16,10 +16,11 @@ from ..application.documents.bases import DEFAULT_BASE, CreateKnowledgeBase
 from ..application.documents.commands import DocumentCommands, Source
 from ..application.documents.locating import ResolvedScope
 from ..application.documents.lookup import ScopeSelector, require_scope
+from ..application.documents.readable import BasesSelector, find_scopes
 from ..application.documents.scopes import ScopeSummary, described, with_documents
 from ..application.documents.syncing import Result, Sync, Synced, failure, prepare
 from ..application.identity.tokens import FIRST_USER
-from ..application.search.results import Mode
+from ..application.search.results import Mode, Passage
 from ..application.search.search import MAX_TOP_K
 from ..application.workstead import Workstead
 from ..domain.document import GLOBAL
@@ -47,6 +48,12 @@ _LISTED_IN_JSON = ["knowledge_base", "project_id", "status", "source_mode", "cre
 
 user_option = click.option(
     "--user", type=uid, default=FIRST_USER, show_default=True, help="Whose documents."
+)
+project_option = click.option(
+    "--project",
+    type=identifier,
+    metavar="ID",
+    help="A project's or a checkout's id, or 'global'. By default, the working directory's.",
 )
 
 
@@ -107,12 +114,7 @@ def targeted(command: Callable[..., None]) -> Callable[..., None]:
     @click.option(
         "--kb", type=base_name, default=DEFAULT_BASE, show_default=True, help="The knowledge base."
     )
-    @click.option(
-        "--project",
-        type=identifier,
-        metavar="ID",
-        help="A project's or a checkout's id, or 'global'. By default, the working directory's.",
-    )
+    @project_option
     @wraps(command)
     def with_target(user: str, kb: str, project: str | None, **options: Any) -> None:
         command(Target(user, kb, project), **options)
@@ -211,24 +213,29 @@ def remove(target: Target, names: Sequence[str], as_json: bool) -> None:
 @click.option("--mode", type=click.Choice(get_args(Mode)), default="hybrid", show_default=True)
 @click.option("--top-k", type=click.IntRange(1, MAX_TOP_K), default=5, show_default=True)
 @click.option("--include-global", is_flag=True, help="With --project, search global ones too.")
-@targeted
+@user_option
+@click.option("--kb", type=base_name, help="Only this knowledge base. By default, all.")
+@click.option("--owner", type=uid, help="Only this user's bases, among own and shared ones.")
+@project_option
 @json_option
 def search(
-    target: Target, query: str, mode: Mode, top_k: int, include_global: bool, as_json: bool
+    query: str,
+    mode: Mode,
+    top_k: int,
+    include_global: bool,
+    user: str,
+    kb: str | None,
+    owner: str | None,
+    project: str | None,
+    as_json: bool,
 ) -> None:
-    """Print the passages that match best."""
-    workstead = open_workstead()
-    selector = target.selector(workstead, target.scope(workstead))
-    selector = selector._replace(include_global=include_global or target.project is None)
-    searching = workstead.search
-    # There may be no server running to index and embed.
-    if unindexed := reindexing.unindexed(workstead, selector):
-        with progress("Indexing", len(unindexed)) as advance:
-            reindexing.catch_up(workstead, selector.caller.uid, unindexed, advance)
-    if mode != "keyword":
-        with progress("Embedding", searching.stats(selector).pending_embeddings) as advance:
-            searching.embedder.embed_pending(selector.caller.uid, advance)
-    found = searching.search(selector, query, mode, top_k)
+    """Print the passages that match best, from the user's own and shared knowledge bases."""
+    workstead, target = open_workstead(), Target(user, kb or DEFAULT_BASE, project)
+    here = target.selector(workstead, target.scope(workstead))
+    include_global = include_global or project is None
+    selector = BasesSelector(here.caller, here.scope, include_global, here.is_resolved, kb, owner)
+    _catch_up(workstead, selector, mode)
+    found = workstead.search.search(selector, query, mode, top_k)
     if as_json:
         items = [vars(hit) for hit in found.items]
         print_json(found._asdict() | {"items": items, "project_id": selector.scope})
@@ -236,13 +243,33 @@ def search(
     if found.degraded:
         click.echo(escaped(found.degraded), err=True)
     for hit in found.items:
-        place = f"{hit.filename}:{hit.line}"
-        click.secho(escaped(" > ".join(filter(None, [place, hit.heading]))), bold=True)
+        click.secho(escaped(_title(hit, user)), bold=True)
         for line in hit.text.expandtabs().strip().splitlines():
             click.echo(f"    {escaped(line)}".rstrip())
         click.echo()
     if not found.items:
         click.echo("Nothing matches.")
+
+
+def _catch_up(workstead: Workstead, selector: BasesSelector, mode: Mode) -> None:
+    """There may be no server running to index and embed."""
+    searching, scopes = workstead.search, find_scopes(workstead.database, selector)
+    for scope in scopes:
+        if unindexed := reindexing.unindexed(workstead, scope):
+            with progress("Indexing", len(unindexed)) as advance:
+                reindexing.catch_up(workstead, scope.uid, unindexed, advance)
+    if mode != "keyword":
+        for owner in dict.fromkeys(scope.uid for scope in scopes):
+            if pending := searching.stats(selector._replace(owner=owner)).pending_embeddings:
+                with progress("Embedding", pending) as advance:
+                    searching.embedder.embed_pending(owner, advance)
+
+
+def _title(hit: Passage, user: str) -> str:
+    title = " > ".join(filter(None, [f"{hit.filename}:{hit.line}", hit.heading]))
+    if hit.owner != user:
+        return f"{title} (in {hit.knowledge_base}, shared by {hit.owner})"
+    return title if hit.knowledge_base == DEFAULT_BASE else f"{title} (in {hit.knowledge_base})"
 
 
 @knowledge.command()

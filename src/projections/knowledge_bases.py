@@ -72,5 +72,9 @@ def ids(reader: Reader, uid: str) -> list[str]:
     return [id for (id,) in reader.query(sql, [uid])]
 
 
+def of_user(reader: Reader, uid: str) -> list[BaseRow]:
+    return BASES.where(reader, "uid = ? AND status = 'active'", uid)
+
+
 def of_all_users(reader: Reader) -> list[BaseRow]:
     return BASES.where(reader, "status = 'active'")

@@ -127,6 +127,7 @@ ROUTES = {
     f"GET {_RUN}/file": Row(READ_CONTENT, {"path": "in-run.txt", "side": "before"}),
     "POST /v1/knowledge": Row(CREATE, json={"name": "new"}),
     "GET /v1/knowledge": Row(READ),
+    "GET /v1/search": Row(READ_CONTENT, _SCOPE | {"q": "draft"}),
     "GET /v1/scopes": Row(READ),
     f"GET {_BASE}": Row(READ),
     f"DELETE {_BASE}": Row(DESTROY, {"confirm": "{kb}"}),

@@ -7,15 +7,14 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from ...application.documents.bases import DEFAULT_BASE
 from ...application.documents.locating import ResolvedScope
 from ...application.documents.lookup import ScopeSelector, require_scope
+from ...application.documents.readable import BasesSelector
 from ...application.workstead import Workstead
 from ...domain import resources
 from ...domain.errors import (
     Deleted,
     Forbidden,
-    KnowledgeBaseNotFound,
     ProjectMismatch,
     ProjectNotFound,
 )
@@ -38,14 +37,9 @@ class ToolContext:
     def selector(self, base: str, include_global: bool = False) -> ScopeSelector:
         return ScopeSelector(self.caller, base, self.scope.id, include_global, is_resolved=True)
 
-    def is_unused(self, base: str) -> bool:
-        """The default base reads as empty until the first write makes it."""
-        try:
-            if base == DEFAULT_BASE:
-                self.workstead.bases.get(self.caller, base)
-        except KnowledgeBaseNotFound:
-            return True
-        return False
+    def bases(self, name: str | None, owner: str | None, include_global: bool) -> BasesSelector:
+        """For reading. With no name and no owner, it takes in all that the caller may read."""
+        return BasesSelector(self.caller, self.scope.id, include_global, True, name, owner)
 
     def answer(self, model: type[M], /, **fields: Any) -> M:
         return model.model_validate({"project_id": self.scope.id, **fields})

@@ -20,6 +20,7 @@ class Paged(Scoped):
 
 class Base(Model):
     name: str
+    owner: str = Field(validation_alias=AliasChoices("owner", "uid"))
     title: str | None
 
 
@@ -30,6 +31,7 @@ class Bases(Paged):
 class Document(Model):
     document_id: str = Field(validation_alias=AliasChoices("document_id", "id"))
     knowledge_base: str
+    owner: str = Field(validation_alias=AliasChoices("owner", "uid"))
     project_id: str = Field(description="The document's scope.")
     filename: str
     locked: bool

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 
 from ...application.documents.bases import DEFAULT_BASE
 from ...application.documents.commands import Source
+from ...application.documents.readable import base_holding
 from ...application.search.results import Mode
 from ...application.search.search import MAX_TOP_K
 from ...domain.errors import InvalidRequest
@@ -23,8 +24,10 @@ from .boundary import ToolContext
 # Given `Text | None`, the SDK would parse the argument as JSON, and take "null" for no argument.
 OptionalText = Annotated[str | None, AfterValidator(storable)]
 Base = Annotated[Label, Field(description="The knowledge base's name.")]
+AnyBase = Annotated[OptionalText, Field(description="Only this knowledge base. By default, all.")]
+Owner = Annotated[OptionalText, Field(description="The base's owner, as a result gave it.")]
 DocumentId = Annotated[Id, Field(description="From a list, a search or a grep.")]
-WithGlobal = Annotated[bool, Field(description="Also take in the documents that all scopes share.")]
+WithGlobal = Annotated[bool, Field(description="Also take in global and shared documents.")]
 Limit = Annotated[int, Field(ge=1, le=500)]
 Cursor = Annotated[str | None, Field(description="The next_cursor of the result before.")]
 
@@ -42,10 +45,10 @@ def get_context(context: ToolContext, limit: Limit = 50, cursor: Cursor = None) 
 def list_knowledge_bases(
     context: ToolContext, limit: Limit = 50, cursor: Cursor = None
 ) -> results.Bases:
-    """List the knowledge bases. Use it when what you want is not in 'default'."""
+    """List the knowledge bases. Searches take in all of them unless you name one."""
 
     def fetch(window: Window) -> results.Bases:
-        page = context.workstead.bases.listed(context.caller, window)
+        page = context.workstead.document_queries.bases(context.caller, window)
         return context.answer(results.Bases, **vars(page))
 
     return paging.list_page(Window(limit, cursor), fetch)
@@ -53,20 +56,19 @@ def list_knowledge_bases(
 
 def list_documents(
     context: ToolContext,
-    knowledge_base: Base = DEFAULT_BASE,
+    knowledge_base: AnyBase = None,
+    owner: Owner = None,
     include_global: WithGlobal = True,
     trashed: Annotated[bool, Field(description="List the trash instead.")] = False,
     limit: Limit = 50,
     cursor: Cursor = None,
 ) -> results.Documents:
     """List documents, newest first. To find something in them, use search_documents."""
-    if context.is_unused(knowledge_base):
-        return context.answer(results.Documents, items=[])
-    selector = context.selector(knowledge_base, include_global)
+    selector = context.bases(knowledge_base, owner, include_global)
     status = "trashed" if trashed else "live"
 
     def fetch(window: Window) -> results.Documents:
-        page = context.workstead.document_queries.listed(selector, window, status)
+        page = context.workstead.document_queries.across_bases(selector, window, status)
         return context.answer(results.Documents, **vars(page))
 
     return paging.list_page(Window(limit, cursor), fetch)
@@ -75,16 +77,15 @@ def list_documents(
 def search_documents(
     context: ToolContext,
     query: Annotated[str, Field(description="A question or some keywords, in any language.")],
-    knowledge_base: Base = DEFAULT_BASE,
+    knowledge_base: AnyBase = None,
+    owner: Owner = None,
     include_global: WithGlobal = True,
     mode: Mode = "hybrid",
     top_k: Annotated[int, Field(ge=1, le=MAX_TOP_K)] = 5,
     offset: Annotated[int, Field(ge=0, description="The next_offset of the same search.")] = 0,
 ) -> results.Passages:
     """Find the passages that best answer a question. For an exact string, use grep_documents."""
-    if context.is_unused(knowledge_base):
-        return context.answer(results.Passages, mode=mode, items=[])
-    selector = context.selector(knowledge_base, include_global)
+    selector = context.bases(knowledge_base, owner, include_global)
     found = context.workstead.search.search(selector, query, mode, top_k)
     return paging.passages_page(context.answer(results.Passages, **found._asdict()), offset)
 
@@ -94,15 +95,14 @@ def grep_documents(
     pattern: Annotated[
         str, Field(description=r"RE2 syntax. (?i) ignores case. Put an exact phrase in \Q…\E.")
     ],
-    knowledge_base: Base = DEFAULT_BASE,
+    knowledge_base: AnyBase = None,
+    owner: Owner = None,
     include_global: WithGlobal = True,
     limit: Limit = 50,
     cursor: Cursor = None,
 ) -> results.Lines:
     """Find the lines that match a regular expression. Use it for identifiers and exact phrases."""
-    if context.is_unused(knowledge_base):
-        return context.answer(results.Lines, items=[])
-    selector = context.selector(knowledge_base, include_global)
+    selector = context.bases(knowledge_base, owner, include_global)
 
     def fetch(window: Window) -> results.Lines:
         page = context.workstead.search.grep(selector, pattern, window)
@@ -114,13 +114,15 @@ def grep_documents(
 def read_document(
     context: ToolContext,
     document_id: DocumentId,
-    knowledge_base: Base = DEFAULT_BASE,
+    knowledge_base: AnyBase = None,
+    owner: Owner = None,
     include_global: WithGlobal = True,
     offset: Annotated[int, Field(ge=0, description="In characters.")] = 0,
     limit: Annotated[int, Field(ge=1, le=100_000, description="The most characters.")] = 20_000,
 ) -> results.Excerpt:
     """Read a document's Markdown, and the version that an edit needs. Go on from next_offset."""
-    selector = context.selector(knowledge_base, include_global)
+    bases = context.bases(knowledge_base, owner, include_global)
+    selector = base_holding(context.workstead.database, bases, document_id)
     document, markdown = context.workstead.document_queries.text(selector, document_id)
     text, fields = markdown.decode(), dict(results.Document.model_validate(document))
     wanted = text[offset : offset + limit]

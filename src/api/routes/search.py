@@ -1,4 +1,4 @@
-"""/v1/knowledge/{kb}/search, /grep and /stats"""
+"""/v1/search, and /v1/knowledge/{kb}/search, /grep and /stats"""
 
 from typing import Annotated
 
@@ -6,48 +6,80 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from ...application.documents.lookup import ScopeSelector
+from ...application.documents.readable import BasesSelector
 from ...application.search.results import Mode
 from ...application.search.search import MAX_QUERY_CHARACTERS, MAX_TOP_K
+from ...domain import errors
 from ...domain.document import GLOBAL
+from ...domain.identity import Caller
 from ...domain.paging import Window
+from ...domain.text import Id
 from ..http.parameters import Cursor, Limit
 from ..http.problems import documented
 from ..http.request import AuthenticatedRequest, Route
 from ..schemas.search import MatchingLinePage, ScopeStats, SearchResults
-from .documents import SCOPE_ERRORS, BaseInPath, OwnerInQuery, ScopeInQuery, ToRead
+from .documents import SCOPE_ERRORS, BaseInPath, OwnerInQuery, ToRead
 
 router = APIRouter(prefix="/v1/knowledge/{kb}", tags=["search"], route_class=Route)
+all_bases_router = APIRouter(prefix="/v1", tags=["search"], route_class=Route)
 
 _Sought = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARACTERS)]
+_Words = Annotated[_Sought, Query(description="Words or a question. Nothing in it is syntax.")]
+_TopK = Annotated[int, Query(ge=1, le=MAX_TOP_K)]
+_Scope = Annotated[
+    Id | None,
+    Query(
+        description="`global`, or a project's or a checkout's id. "
+        "By default `global`, and with a run's token its project too."
+    ),
+]
+
+
+@all_bases_router.get("/search", responses=documented(errors.ProjectNotFound, errors.Deleted))
+def search_all_documents(
+    request: AuthenticatedRequest,
+    q: _Words,
+    project_id: _Scope = None,
+    include_global: Annotated[bool, Query(description="And so the shared bases.")] = True,
+    mode: Mode = "hybrid",
+    top_k: _TopK = 5,
+) -> SearchResults:
+    """The best passages among a project's, the global and the accepted shared documents."""
+    caller = request.caller
+    selector = BasesSelector(caller, _scope(caller, project_id), include_global)
+    return SearchResults.model_validate(request.workstead.search.search(selector, q, mode, top_k))
 
 
 @router.get("/search", responses=documented(*SCOPE_ERRORS))
 def search_documents(
     kb: BaseInPath,
     request: AuthenticatedRequest,
-    q: Annotated[_Sought, Query(description="Words or a question. Nothing in it is syntax.")],
-    project_id: ScopeInQuery = GLOBAL,
+    q: _Words,
+    project_id: _Scope = None,
     include_global: bool = False,
     mode: Mode = "hybrid",
-    top_k: Annotated[int, Query(ge=1, le=MAX_TOP_K)] = 5,
+    top_k: _TopK = 5,
     owner: OwnerInQuery = None,
 ) -> SearchResults:
     """The scope's best passages, best first."""
-    selector = ScopeSelector(request.caller, kb, project_id, include_global)
-    selector = selector.with_owner(request.workstead.database, owner)
+    selector = _one_base(request, kb, project_id, include_global, owner)
     found = request.workstead.search.search(selector, q, mode, top_k)
     return SearchResults.model_validate(found)
 
 
 @router.get("/grep", responses=documented(*SCOPE_ERRORS))
 def grep_documents(
-    selector: ToRead,
+    kb: BaseInPath,
     request: AuthenticatedRequest,
     pattern: Annotated[_Sought, Query(description="In RE2 syntax. `(?i)` ignores case.")],
+    project_id: _Scope = None,
+    include_global: bool = False,
     limit: Limit = 50,
     cursor: Cursor = None,
+    owner: OwnerInQuery = None,
 ) -> MatchingLinePage:
     """The lines that match, from the oldest document to the newest."""
+    selector = _one_base(request, kb, project_id, include_global, owner)
     page = request.workstead.search.grep(selector, pattern, Window(limit, cursor))
     return MatchingLinePage.model_validate(page)
 
@@ -56,3 +88,22 @@ def grep_documents(
 def get_stats(selector: ToRead, request: AuthenticatedRequest) -> ScopeStats:
     """What the scope holds."""
     return ScopeStats.model_validate(request.workstead.search.stats(selector))
+
+
+def _scope(caller: Caller, project_id: str | None) -> str:
+    if project_id is not None:
+        return project_id
+    return caller.run.project_id if caller.run else GLOBAL
+
+
+def _one_base(
+    request: AuthenticatedRequest,
+    kb: str,
+    project_id: str | None,
+    include_global: bool,
+    owner: str | None,
+) -> ScopeSelector:
+    """Without a project_id the global documents are always in, and a run's project joins them."""
+    scope = _scope(request.caller, project_id)
+    selector = ScopeSelector(request.caller, kb, scope, include_global or project_id is None)
+    return selector.with_owner(request.workstead.database, owner)

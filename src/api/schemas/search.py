@@ -10,6 +10,8 @@ _SOURCE = {
     "document_id": "7c9e6679-7425-40de-944b-e07fc1f90ae7",
     "filename": "refunds.pdf",
     "project_id": "global",
+    "knowledge_base": "handbook",
+    "owner": "alice",
     "text": "The manager approves each refund.",
 }
 _PASSAGE = {**_SOURCE, "heading": "Approval", "line": 12, "score": 0.93}
@@ -19,6 +21,8 @@ class _Excerpt(Schema):
     document_id: str
     filename: str
     project_id: str
+    knowledge_base: str
+    owner: str = Field(description="The base's owner. Pass it as `owner` to read the document.")
 
 
 class Passage(_Excerpt):

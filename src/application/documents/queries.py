@@ -1,5 +1,6 @@
 """Reading documents, now or as they were."""
 
+import math
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,12 +14,14 @@ from ...domain.paging import Page, Window
 from ...domain.policy import Action, authorize
 from ...projections import documents, knowledge_bases, versions
 from ...projections.documents import DOCUMENTS, DocumentRow
+from ...projections.knowledge_bases import BaseRow
 from ...projections.versions import VersionRow
 from ...store.database import Reader
 from ..commit.unit_of_work import UnitOfWorkFactory
 from ..past import Moment, views
 from .copies import Copies
 from .lookup import ScopeSelector, find_document, find_scope, require_visible, version_when_shared
+from .readable import BasesSelector, find_scopes
 
 
 class DocumentQueries:
@@ -56,6 +59,27 @@ class DocumentQueries:
             return documents.live_by_name(
                 reader, scope.uid, scope.base.id, scope.visible_ids, filename, prefix, window
             )
+
+    def across_bases(
+        self, selector: BasesSelector, window: Window, status: str = "live"
+    ) -> Page[DocumentRow]:
+        """Newest first. Each owner's are read apart, and merged here."""
+        selector.authorize(Action.READ)
+        reader, wider = self._database, Window(window.limit + 1, window.cursor)
+        pages = [
+            documents.listed(reader, it.uid, [it.base.id], it.visible_ids, status, wider, it.since)
+            for it in find_scopes(reader, selector)
+        ]
+        found = sorted((row for page in pages for row in page.items), key=lambda row: -row.position)
+        return window.page(found, lambda row: [row.position])
+
+    def bases(self, caller: Caller, window: Window) -> Page[BaseRow]:
+        """Those that `across_bases` and a search take in, newest first."""
+        authorize(caller, Action.READ, resources.KnowledgeBase(caller.acting_for))
+        (before,) = window.after(int) or (math.inf,)
+        bases = (it.base for it in find_scopes(self._database, BasesSelector(caller)))
+        found = sorted((it for it in bases if it.position < before), key=lambda it: -it.position)
+        return window.page(found, lambda base: [base.position])
 
     def in_all_bases(self, caller: Caller, scope: str, window: Window) -> Page[DocumentRow]:
         """A scope's live documents, with the global ones."""

@@ -11,7 +11,7 @@ from ...projections.knowledge_bases import BASES
 from ..commit.unit_of_work import system
 from ..search import indexing
 from ..workstead import Workstead
-from .lookup import ScopeSelector, find_scope
+from .lookup import DocumentScope
 
 
 def reindex(
@@ -31,9 +31,8 @@ def reindex(
     return live, failed
 
 
-def unindexed(workstead: Workstead, selector: ScopeSelector) -> list[str]:
+def unindexed(workstead: Workstead, scope: DocumentScope) -> list[str]:
     """The ids of a base's documents that the index lacks, or holds as another release read them."""
-    scope = find_scope(workstead.database, selector)
     return index_coverage.unindexed(
         workstead.database, scope.uid, scope.base.id, indexing.INDEX_VERSION
     )

@@ -8,9 +8,10 @@ from itertools import accumulate
 from cachetools import LRUCache
 
 from ...projections.index_coverage import LiveBlock, live_blocks
+from ...projections.knowledge_bases import BaseRow
 from ...store import log
 from ...store.database import Reader
-from ..documents.lookup import DocumentScope, ScopeSelector, find_scope
+from ..documents.lookup import DocumentScope
 from . import indexing
 
 CACHED_BYTES = 32 * 1024**2
@@ -20,13 +21,14 @@ _OUTDATED = "The index is being rebuilt for this release. Until then, some words
 
 
 class Catalog:
-    """It numbers the passages from 0, the oldest document's first."""
+    """Those of one scope of one base. It numbers them from 0, the oldest document's first."""
 
-    def __init__(self, scope: DocumentScope, blocks: list[LiveBlock], warning: str | None) -> None:
-        self._scope, self.warning = scope, warning
+    def __init__(
+        self, base: BaseRow, scope: str, blocks: list[LiveBlock], warning: str | None
+    ) -> None:
+        self.base, self.scope, self.warning = base, scope, warning
         """Why a search may miss something."""
-        self.uid, self.base = scope.uid, scope.base.name
-        self.scope_keys = [indexing.scope_key(scope.base.id, id) for id in scope.visible_ids]
+        self.uid, self.scope_key = base.uid, indexing.scope_key(base.id, scope)
         self.blocks = sorted(block for block in blocks if block.passages)
         *self._firsts, self.passages = accumulate((b.passages for b in self.blocks), initial=0)
         self.first_of = {b.id: first for b, first in zip(self.blocks, self._firsts, strict=True)}
@@ -35,7 +37,7 @@ class Catalog:
 
     def without(self, document_ids: Container[str]) -> "Catalog":
         blocks = [block for block in self.blocks if block.document_id not in document_ids]
-        return Catalog(self._scope, blocks, self.warning)
+        return Catalog(self.base, self.scope, blocks, self.warning)
 
     def locate(self, passage: int) -> tuple[LiveBlock, int]:
         """Its block, and its number there."""
@@ -43,8 +45,22 @@ class Catalog:
         return self.blocks[index], passage - self._firsts[index]
 
 
+class Corpus:
+    """Catalogs that are ranked as one. It numbers their passages end to end."""
+
+    def __init__(self, catalogs: list[Catalog]) -> None:
+        filled = [catalog for catalog in catalogs if catalog.passages]
+        *firsts, self.passages = accumulate((it.passages for it in filled), initial=0)
+        self.parts = list(zip(firsts, filled, strict=True))
+        """Each catalog that has passages, after the number of its first."""
+        self.length = sum(catalog.length for catalog in filled)
+
+
 class Catalogs:
-    """A catalog is reused until its user's next event, in whichever process that is recorded."""
+    """All who read a scope share its catalog, so a caller's access is checked before this.
+
+    One is reused until its owner's next event, in whichever process that is recorded.
+    """
 
     def __init__(self, reader: Reader) -> None:
         self._reader, self._lock = reader, threading.Lock()
@@ -52,23 +68,23 @@ class Catalogs:
             CACHED_BYTES, lambda entry: entry[1].rough_bytes
         )
 
-    def of(self, selector: ScopeSelector) -> Catalog:
-        uid, share = selector.owner, selector.share
-        key = (uid, share.base_id) if share else (uid, *selector[1:])  # One for all its guests.
-        head = log.chain_hash(self._reader, uid)
+    def of(self, scopes: list[DocumentScope]) -> list[Catalog]:
+        heads = {uid: log.chain_hash(self._reader, uid) for uid in {it.uid for it in scopes}}
+        return [self._of(it.base, id, heads[it.uid]) for it in scopes for id in it.visible_ids]
+
+    def _of(self, base: BaseRow, scope: str, head: str | None) -> Catalog:
+        key = base.uid, base.id, scope
         with self._lock:
             cached = self._recent.get(key)
         if cached and cached[0] == head:
             return cached[1]
-        scope = find_scope(self._reader, selector)
-        found = [live_blocks(self._reader, uid, scope.base.id, s) for s in scope.visible_ids]
-        blocks = [block for of_scope, _ in found for block in of_scope]
+        blocks, is_complete = live_blocks(self._reader, *key)
         warning = None
-        if not all(is_complete for _, is_complete in found):
+        if not is_complete:
             warning = _INCOMPLETE
         elif any(block.index_version != indexing.INDEX_VERSION for block in blocks):
             warning = _OUTDATED
-        catalog = Catalog(scope, blocks, warning)
+        catalog = Catalog(base, scope, blocks, warning)
         # Indexing follows its event, so an unfinished catalog will change without one.
         if not warning and catalog.rough_bytes <= CACHED_BYTES:
             with self._lock:

@@ -8,18 +8,19 @@ from ...domain.paging import Page
 Mode = Literal["keyword", "vector", "hybrid"]
 
 
-class Ranking(NamedTuple):
-    mode: Mode
-    degraded: str | None
-    passages: list[tuple[int, float]]
-    """Their numbers in the catalog, and their scores."""
-
-
 @dataclass(frozen=True)
-class Passage:
+class Excerpt:
+    """Where some text is from, which is all that it takes to open the document."""
+
     document_id: str
     filename: str
     project_id: str
+    knowledge_base: str
+    owner: str
+
+
+@dataclass(frozen=True)
+class Passage(Excerpt):
     heading: str | None
     line: int
     text: str
@@ -35,10 +36,7 @@ class Found(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
-    document_id: str
-    filename: str
-    project_id: str
+class Line(Excerpt):
     line: int
     text: str
 

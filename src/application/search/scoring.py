@@ -1,10 +1,12 @@
-"""Scores a catalog's passages against a query. It is imported at the first search, for NumPy."""
+"""Scores a corpus's passages against a query. It is imported at the first search, for NumPy."""
 
 import threading
+from typing import NamedTuple
 
 from cachetools import LRUCache
 
 from ...domain.document import suffix_of
+from ...projections.index_coverage import LiveBlock
 from ...store import search_index
 from ...store.database import Reader
 from ...text import ranking
@@ -12,14 +14,30 @@ from ...text.embed.embedding import ModelUnavailable
 from ...text.postings import hashed
 from ...text.ranking import Scores, Vectors
 from ...text.tokenizing import filename_term, query_terms
-from .catalogs import Catalog
+from .catalogs import Catalog, Corpus
 from .embedding import Embedder
-from .results import Mode, Ranking
+from .results import Mode
 
 BLOCKS_PER_READ = 200
 
 
+class Match(NamedTuple):
+    catalog: Catalog
+    block: LiveBlock
+    number: int
+    """Of the passage, in its block."""
+    score: float
+
+
+class Ranking(NamedTuple):
+    mode: Mode
+    degraded: str | None
+    matches: list[Match]
+
+
 class Scorer:
+    """It reads each catalog's index apart, and takes its statistics from them all together."""
+
     def __init__(self, reader: Reader, embedder: Embedder, cache_bytes: int) -> None:
         self._reader, self._embedder, self._lock = reader, embedder, threading.Lock()
         # A block's id stands for its text, so what is cached under one never goes stale.
@@ -27,50 +45,53 @@ class Scorer:
             cache_bytes, lambda vectors: vectors.nbytes
         )
 
-    def rank(self, catalog: Catalog, query: str, mode: Mode, top_k: int) -> Ranking:
+    def rank(self, corpus: Corpus, query: str, mode: Mode, top_k: int) -> Ranking:
         degraded = None
         if mode != "keyword":
             try:
-                return self._rank_by_meaning(catalog, query, mode, top_k)
+                return self._rank_by_meaning(corpus, query, mode, top_k)
             except ModelUnavailable as error:
                 degraded = str(error)
-        return Ranking("keyword", degraded, ranking.best(self._bm25(catalog, query), top_k))
+        return Ranking("keyword", degraded, _best(corpus, self._bm25(corpus, query), top_k))
 
-    def _rank_by_meaning(self, catalog: Catalog, query: str, mode: Mode, top_k: int) -> Ranking:
+    def _rank_by_meaning(self, corpus: Corpus, query: str, mode: Mode, top_k: int) -> Ranking:
         self._embedder.require_configured()
-        if not catalog.passages:
+        if not corpus.passages:
             return Ranking(mode, None, [])
-        embedded = self._embedded(catalog)
+        blocks: list[Vectors | int] = []
+        for _, catalog in corpus.parts:
+            found = self._embedded(catalog)
+            blocks += [found.get(block.id, block.passages) for block in catalog.blocks]
+        embedded = [block for block in blocks if not isinstance(block, int)]
         if not embedded:
             raise ModelUnavailable(self._embedder.last_error or "No passage here is embedded yet.")
         vector = self._embedder.model.embed_query(query)
-        if any(vectors.shape[1] != len(vector) for vectors in embedded.values()):
+        if any(vectors.shape[1] != len(vector) for vectors in embedded):
             raise ModelUnavailable(
                 "The embedding model has changed under its name. "
                 "An operator can run `workstead knowledge reindex`, and restart."
             )
-        scores = ranking.cosines(vector, [embedded.get(b.id, b.passages) for b in catalog.blocks])
-        if mode == "vector" and len(embedded) == len(catalog.blocks):
-            return Ranking("vector", None, ranking.best(scores, top_k))
+        scores = ranking.cosines(vector, blocks)
+        if mode == "vector" and len(embedded) == len(blocks):
+            return Ranking("vector", None, _best(corpus, scores, top_k))
         degraded = None if mode == "hybrid" else "Some passages here are not embedded yet."
-        scores = ranking.fused(self._bm25(catalog, query), scores)
-        return Ranking("hybrid", degraded, ranking.best(scores, top_k))
+        scores = ranking.fused(self._bm25(corpus, query), scores)
+        return Ranking("hybrid", degraded, _best(corpus, scores, top_k))
 
-    def _bm25(self, catalog: Catalog, query: str) -> Scores:
+    def _bm25(self, corpus: Corpus, query: str) -> Scores:
         weights = query_terms(query)
         if suffix_of(query):
             weights[filename_term(query)] = 1
         numbers = {hashed(term): number for number, term in enumerate(weights)}
-        first_of = catalog.first_of
         postings = [
-            (numbers[term], first_of[block], packed)
-            for key in catalog.scope_keys
+            (numbers[term], first + catalog.first_of[block], packed)
+            for first, catalog in corpus.parts
             for term, block, packed in search_index.postings(
-                self._reader, catalog.uid, key, numbers
+                self._reader, catalog.uid, catalog.scope_key, numbers
             )
-            if block in first_of
+            if block in catalog.first_of
         ]
-        return ranking.bm25(postings, list(weights.values()), catalog.passages, catalog.length)
+        return ranking.bm25(postings, list(weights.values()), corpus.passages, corpus.length)
 
     def _embedded(self, catalog: Catalog) -> dict[int, Vectors]:
         uid, cache = catalog.uid, self._vectors
@@ -87,3 +108,13 @@ class Scorer:
                     with self._lock:
                         cache[uid, id] = found[id]
         return found
+
+
+def _best(corpus: Corpus, scores: Scores, count: int) -> list[Match]:
+    """A tie goes to the older document, in whichever catalog it is."""
+    matches = [
+        Match(catalog, *catalog.locate(passage), score)
+        for first, catalog in corpus.parts
+        for passage, score in ranking.best(scores[first : first + catalog.passages], count)
+    ]
+    return sorted(matches, key=lambda it: (-it.score, it.block.position))[:count]

@@ -1,8 +1,9 @@
-"""Searching a scope: by keyword, by meaning and by pattern."""
+"""Searching one knowledge base, or several as one: by keyword, by meaning and by pattern."""
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from heapq import merge
+from itertools import islice, repeat
 from typing import TYPE_CHECKING
 
 from ...domain.errors import InvalidRequest
@@ -15,14 +16,15 @@ from ...settings import Settings
 from ...text.convert.formats.plain import is_escaped
 from ...text.matching import LinePattern
 from ..commit.unit_of_work import UnitOfWorkFactory
-from ..documents.lookup import ScopeSelector, find_scope
-from .catalogs import Catalog, Catalogs
+from ..documents.readable import Selector, find_scopes
+from .catalogs import Catalogs, Corpus
 from .embedding import Embedder
-from .results import Found, Line, Lines, Mode, Passage, Ranking, Stats
-from .texts import Texts, texts_of
+from .results import Found, Line, Lines, Mode, Passage, Stats
+from .sources import Sources
+from .texts import Texts
 
 if TYPE_CHECKING:
-    from .scoring import Scorer
+    from .scoring import Match, Scorer
 
 MAX_QUERY_CHARACTERS = 2000
 MAX_TOP_K = 100
@@ -36,59 +38,65 @@ class Search:
         self._settings, self.embedder = settings, embedder
         self._catalogs = Catalogs(self._database)
 
-    def search(
-        self, selector: ScopeSelector, q: str, mode: Mode = "hybrid", top_k: int = 5
-    ) -> Found:
+    def search(self, selector: Selector, q: str, mode: Mode = "hybrid", top_k: int = 5) -> Found:
         selector.authorize(Action.READ_CONTENT)
         _require_text("q", q.strip())
-        catalog = self._catalogs.of(selector)
-        with texts_of(self._uow_factory, catalog.uid, catalog.base) as texts:
+        scopes = find_scopes(self._database, selector)
+        catalogs = self._catalogs.of(scopes)
+        with Sources(self._uow_factory, len(scopes)) as sources:
             while True:
-                damaged_before = len(texts.damaged)
-                ranking = self._scorer.rank(catalog, q, mode, top_k)
-                hits = list(_hits(catalog, ranking, texts))
-                if len(texts.damaged) == damaged_before:
-                    degraded = texts.omissions() or catalog.warning or ranking.degraded
+                ranking = self._scorer.rank(Corpus(catalogs), q, mode, top_k)
+                failures_before = sources.failures
+                hits = list(_hits(ranking.matches, sources))
+                if sources.failures == failures_before:
+                    warning = next((it.warning for it in catalogs if it.warning), None)
+                    degraded = sources.omissions() or warning or ranking.degraded
                     return Found(ranking.mode, degraded, hits)
-                catalog = catalog.without(texts.damaged)  # Rank again, without these.
+                catalogs = sources.readable(catalogs)  # Rank again, without what failed.
 
-    def grep(self, selector: ScopeSelector, pattern: str, window: Window) -> Lines:
-        """Lines of a scope's live documents, from the oldest document to the newest."""
+    def grep(self, selector: Selector, pattern: str, window: Window) -> Lines:
+        """Lines of live documents, from the oldest document to the newest."""
         selector.authorize(Action.READ_CONTENT)
         _require_text("pattern", pattern)
-        scope = find_scope(self._database, selector)
+        scopes = find_scopes(self._database, selector)
         compiled = LinePattern(pattern)
         first, last_line = window.after(int, int) or (0, 0)
-        live = live_texts(self._database, scope.uid, scope.base.id, scope.visible_ids, first)
+        live = [
+            zip(
+                live_texts(self._database, it.uid, it.base.id, it.visible_ids, first),
+                repeat(it.base),
+            )
+            for it in scopes
+        ]
         positions: dict[str, int] = {}
 
-        def lines(texts: Texts) -> Iterator[Line]:
-            for position, id, text_hash, filename, project_id in live:
+        def lines(sources: Sources) -> Iterator[Line]:
+            for (position, id, text_hash, filename, project_id), base in merge(*live):
                 positions[id] = position
-                if text := texts.whole(id, text_hash):
+                if text := sources.read(base, Texts.whole, id, text_hash):
                     after = last_line if position == first else 0
                     for number, line in compiled.lines(text, after, is_escaped(filename)):
-                        yield Line(id, filename, project_id, number, line)
+                        yield Line(id, filename, project_id, base.name, base.uid, number, line)
 
-        with texts_of(self._uow_factory, scope.uid, scope.base.name) as texts:
-            found = list(islice(lines(texts), window.limit + 1))
+        with Sources(self._uow_factory, len(scopes)) as sources:
+            found = list(islice(lines(sources), window.limit + 1))
             page = window.page(found, lambda line: [positions[line.document_id], line.line])
-            return Lines(page.items, page.next_cursor, texts.omissions())
+            return Lines(page.items, page.next_cursor, sources.omissions())
 
-    def stats(self, selector: ScopeSelector) -> Stats:
+    def stats(self, selector: Selector) -> Stats:
         selector.authorize(Action.READ)
+        model = self.embedder.key
         with self._database.snapshot() as snapshot:
-            scope = find_scope(snapshot, selector)
-            places = [(scope.uid, scope.base.id, id) for id in scope.visible_ids]
             counts = [
                 (
-                    *totals(snapshot, *place, scope.since),
-                    *index_coverage.count_passages(snapshot, *place, self.embedder.key),
+                    *totals(snapshot, it.uid, it.base.id, id, it.since),
+                    *index_coverage.count_passages(snapshot, it.uid, it.base.id, id, model),
                 )
-                for place in places
+                for it in find_scopes(snapshot, selector)
+                for id in it.visible_ids
             ]
         documents, size, trashed, chunks, pending = (
-            sum(int(count or 0) for count in column) for column in zip(*counts, strict=True)
+            sum(int(row[column] or 0) for row in counts) for column in range(5)
         )
         return Stats(documents, chunks, size, trashed, pending if self.embedder.configured else 0)
 
@@ -99,11 +107,10 @@ class Search:
         return Scorer(self._database, self.embedder, self._settings.vector_cache_bytes)
 
 
-def _hits(catalog: Catalog, ranking: Ranking, texts: Texts) -> Iterator[Passage]:
-    for passage, score in ranking.passages:
-        block, number = catalog.locate(passage)
-        if read := texts.hit(block, number):
-            source = block.document_id, block.filename, block.project_id
+def _hits(matches: list["Match"], sources: Sources) -> Iterator[Passage]:
+    for catalog, block, number, score in matches:
+        if read := sources.read(base := catalog.base, Texts.hit, block, number):
+            source = block.document_id, block.filename, block.project_id, base.name, base.uid
             yield Passage(*source, *read, round(score, 6))
 
 

@@ -21,6 +21,8 @@ def test_a_hit_is_a_passage_with_its_heading_and_its_bm25_score(kb):
         "document_id": document.id,
         "filename": "a.md",
         "project_id": "global",
+        "knowledge_base": "kb",
+        "owner": "alice",
         "heading": "Refunds",
         "line": 4,
         "text": "## Refunds\nAsk twice, ask.",

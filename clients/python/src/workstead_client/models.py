@@ -325,6 +325,9 @@ class MatchingLine(Model, kw_only=True):
     document_id: str
     filename: str
     project_id: str
+    knowledge_base: str
+    owner: str
+    """The base's owner. Pass it as `owner` to read the document."""
     line: int
     """In the document's Markdown, from 1."""
     text: str
@@ -350,6 +353,9 @@ class Passage(Model, kw_only=True):
     document_id: str
     filename: str
     project_id: str
+    knowledge_base: str
+    owner: str
+    """The base's owner. Pass it as `owner` to read the document."""
     heading: str | None
     """The nearest one above the text."""
     line: int

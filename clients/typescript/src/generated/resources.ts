@@ -400,6 +400,11 @@ export class KnowledgeResource {
     return this.transport.json(routes.search_documents, { ...options, kb, q });
   }
 
+  /** The best passages among a project's, the global and the accepted shared documents. */
+  searchAll(q: string, options: KnowledgeSearchAllOptions = {}): Promise<api.SearchResults> {
+    return this.transport.json(routes.search_all_documents, { ...options, q });
+  }
+
   /** The lines that match, from the oldest document to the newest. */
   grep(kb: string, pattern: string, options: KnowledgeGrepOptions = {}): Listing<api.MatchingLinePage> {
     return new Listing(this.transport, routes.grep_documents, { ...options, kb, pattern });
@@ -1028,6 +1033,18 @@ export interface KnowledgeSearchOptions extends CallOptions {
   top_k?: number | undefined;
   /** The uid of a shared base's owner. */
   owner?: string | null | undefined;
+}
+
+export interface KnowledgeSearchAllOptions extends CallOptions {
+  /**
+   * `global`, or a project's or a checkout's id. By default `global`, and with a run's token
+   * its project too.
+   */
+  project_id?: string | null | undefined;
+  /** And so the shared bases. */
+  include_global?: boolean | undefined;
+  mode?: "keyword" | "vector" | "hybrid" | undefined;
+  top_k?: number | undefined;
 }
 
 export interface KnowledgeGrepOptions extends CallOptions {

@@ -67,6 +67,7 @@ export const routes = {
   get_knowledge_base: { method: "GET", path: "/v1/knowledge/{kb}", idempotent: true },
   delete_knowledge_base: { method: "DELETE", path: "/v1/knowledge/{kb}" },
   search_documents: { method: "GET", path: "/v1/knowledge/{kb}/search", idempotent: true },
+  search_all_documents: { method: "GET", path: "/v1/search", idempotent: true },
   grep_documents: { method: "GET", path: "/v1/knowledge/{kb}/grep", idempotent: true },
   get_stats: { method: "GET", path: "/v1/knowledge/{kb}/stats", idempotent: true },
   list_scopes: { method: "GET", path: "/v1/scopes", idempotent: true },

@@ -404,6 +404,9 @@ export interface MatchingLine {
   document_id: string;
   filename: string;
   project_id: string;
+  knowledge_base: string;
+  /** The base's owner. Pass it as `owner` to read the document. */
+  owner: string;
   /** In the document's Markdown, from 1. */
   line: number;
   /** A long line is cut around its first match, and marked with … */
@@ -435,6 +438,9 @@ export interface Passage {
   document_id: string;
   filename: string;
   project_id: string;
+  knowledge_base: string;
+  /** The base's owner. Pass it as `owner` to read the document. */
+  owner: string;
   /** The nearest one above the text. */
   heading: string | null;
   /** Where the passage starts in the document's Markdown, from 1. */

@@ -1396,6 +1396,36 @@ class Knowledge(Resource):
         )
         return self._transport.json(call, models.SearchResults)
 
+    def search_all(
+        self,
+        q: str,
+        *,
+        project_id: str | None = None,
+        include_global: bool | None = None,
+        mode: Literal["keyword", "vector", "hybrid"] | None = None,
+        top_k: int | None = None,
+    ) -> models.SearchResults:
+        """The best passages among a project's, the global and the accepted shared documents.
+
+        Args:
+            q: Words or a question. Nothing in it is syntax.
+            project_id: `global`, or a project's or a checkout's id. By default `global`, and
+                with a run's token its project too.
+            include_global: And so the shared bases.
+        """
+        call = Call(
+            "GET",
+            "/v1/search",
+            query={
+                "q": q,
+                "project_id": project_id,
+                "include_global": include_global,
+                "mode": mode,
+                "top_k": top_k,
+            },
+        )
+        return self._transport.json(call, models.SearchResults)
+
     def grep(
         self,
         kb: str,
