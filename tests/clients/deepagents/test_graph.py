@@ -30,9 +30,7 @@ def through_the_backend(run, calls, *, is_async=False, **options):
 
     def search_documents(query: str) -> str:
         """Search the project's documents."""
-        return (
-            run.client.knowledge.search("default", query, project_id=run.project_id).items[0].text
-        )
+        return run.client.knowledge.search_all(query).items[0].text
 
     options = {"backend": WorksteadBackend(run), **options}
     agent = create_deep_agent(scripted(*calls), [search_documents], **options)

@@ -1026,8 +1026,11 @@ export interface KnowledgeDeleteOptions extends CallOptions, Conditions {
 }
 
 export interface KnowledgeSearchOptions extends CallOptions {
-  /** `global`, or a project's or a checkout's id. */
-  project_id?: string | undefined;
+  /**
+   * `global`, or a project's or a checkout's id. By default `global`, and with a run's token
+   * its project too.
+   */
+  project_id?: string | null | undefined;
   include_global?: boolean | undefined;
   mode?: "keyword" | "vector" | "hybrid" | undefined;
   top_k?: number | undefined;
@@ -1048,12 +1051,15 @@ export interface KnowledgeSearchAllOptions extends CallOptions {
 }
 
 export interface KnowledgeGrepOptions extends CallOptions {
+  /**
+   * `global`, or a project's or a checkout's id. By default `global`, and with a run's token
+   * its project too.
+   */
+  project_id?: string | null | undefined;
+  include_global?: boolean | undefined;
   limit?: number | undefined;
   /** The `next_cursor` of the page before. */
   cursor?: string | null | undefined;
-  /** `global`, or a project's or a checkout's id. */
-  project_id?: string | undefined;
-  include_global?: boolean | undefined;
   /** The uid of a shared base's owner. */
   owner?: string | null | undefined;
 }

@@ -1383,7 +1383,8 @@ class AsyncKnowledge(AsyncResource):
 
         Args:
             q: Words or a question. Nothing in it is syntax.
-            project_id: `global`, or a project's or a checkout's id.
+            project_id: `global`, or a project's or a checkout's id. By default `global`, and
+                with a run's token its project too.
             owner: The uid of a shared base's owner.
         """
         call = Call(
@@ -1435,17 +1436,18 @@ class AsyncKnowledge(AsyncResource):
         kb: str,
         pattern: str,
         *,
-        limit: int | None = None,
-        cursor: str | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
+        limit: int | None = None,
+        cursor: str | None = None,
         owner: str | None = None,
     ) -> AsyncPages[models.MatchingLine, models.MatchingLinePage]:
         """The lines that match, from the oldest document to the newest.
 
         Args:
             pattern: In RE2 syntax. `(?i)` ignores case.
-            project_id: `global`, or a project's or a checkout's id.
+            project_id: `global`, or a project's or a checkout's id. By default `global`, and
+                with a run's token its project too.
             owner: The uid of a shared base's owner.
         """
         call = Call(
@@ -1453,10 +1455,10 @@ class AsyncKnowledge(AsyncResource):
             f"/v1/knowledge/{segment(kb)}/grep",
             query={
                 "pattern": pattern,
-                "limit": limit,
-                "cursor": cursor,
                 "project_id": project_id,
                 "include_global": include_global,
+                "limit": limit,
+                "cursor": cursor,
                 "owner": owner,
             },
         )
