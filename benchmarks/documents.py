@@ -77,7 +77,7 @@ def _fill(workstead):
     del materializer.jobs["DocumentAdded"], materializer.slow_jobs["DocumentAdded"]
     with workstead.uow_factory.open(selector.caller) as uow:
         uow.commit(*added)
-    with patch.object(search_index, "put", lambda _, batch, replaced: blocks.extend(batch)):
+    with patch.object(search_index, "put", lambda _, batch, *rest: blocks.extend(batch)):
         for row in of_base(workstead.database, "ann", scope.base.id):
             Indexer(workstead.database).update(row, workstead.copies.files(row))
     search_index.put(workstead.database, blocks)

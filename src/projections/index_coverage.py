@@ -64,5 +64,6 @@ def blocks_of_base(reader: Reader, uid: str, base_id: str) -> list[int]:
 
 def count_passages(reader: Reader, uid: str, base_id: str, scope: str, model: str) -> list[int]:
     """All of a scope's, and those that this model has not embedded."""
-    sql = f"SELECT sum(passages), sum(passages) FILTER (WHERE model <> ?) {_WITH_BLOCKS}"
-    return [int(count or 0) for count in reader.query(sql, (model, uid, base_id, scope))[0]]
+    pending = "CASE WHEN partial_model = ? THEN length(missing) ELSE passages END"
+    sql = f"SELECT sum(passages), sum({pending}) FILTER (WHERE model <> ?) {_WITH_BLOCKS}"
+    return [int(count or 0) for count in reader.query(sql, (model, model, uid, base_id, scope))[0]]

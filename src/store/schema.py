@@ -157,6 +157,13 @@ MIGRATIONS: list[list[Table | str]] = [
         "CREATE INDEX events_by_conversation ON events (substr(credential, 42), (position + 0))"
         " WHERE substr(credential, 1, 4) = 'run:'",
     ],
+    [
+        "ALTER TABLE search_blocks ADD COLUMN filename_hash BIGINT NOT NULL DEFAULT 0",
+        # SQLite has no type BYTEA, but keeps bytes as they are in a column of any type.
+        "ALTER TABLE search_blocks ADD COLUMN partial_model TEXT",
+        "ALTER TABLE search_blocks ADD COLUMN partial_vectors BYTEA",
+        "ALTER TABLE search_blocks ADD COLUMN missing BYTEA",
+    ],
 ]
 _APPLIED = Table("migrations", {"version": int}, ["PRIMARY KEY (version)"])
 

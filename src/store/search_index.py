@@ -2,6 +2,9 @@
 
 A block is a run of passages from one version of a document, and is written or removed whole. A
 posting says where in a block a term occurs.
+
+A block that waits to be embedded may have some vectors already, from the version before. They are
+in `partial_vectors`, and `missing` has a byte with the number of each other passage.
 """
 
 import struct
@@ -36,19 +39,31 @@ class Block(NamedTuple):
     spans: bytes
     index_version: int
     """Of the code that split and tokenized it."""
+    filename_hash: int
+    """Of the filename whose words its postings have."""
+
+
+class KnownVectors(NamedTuple):
+    model: str
+    vectors: list[bytes | None]
+    """One for each passage of a block, or None for one that is still to be embedded."""
 
 
 _BLOCKS = f"SELECT {', '.join(Block._fields)} FROM search_blocks"
 _PUT_BLOCK = insert_sql("search_blocks", (*Block._fields, "model", "terms")) + (
     " ON CONFLICT (uid, id) DO UPDATE SET is_last = excluded.is_last, length = excluded.length,"
-    " spans = excluded.spans, index_version = excluded.index_version, terms = excluded.terms"
+    " spans = excluded.spans, index_version = excluded.index_version, terms = excluded.terms,"
+    " text_hash = excluded.text_hash, filename_hash = excluded.filename_hash"
 )
+_KEEP_BLOCK = "UPDATE search_blocks SET text_hash = ?, is_last = ? WHERE uid = ? AND id = ?"
+_NO_PARTIAL = "partial_model = NULL, partial_vectors = NULL, missing = NULL"
 
 
 def put(
     database: Database,
     blocks: Sequence[tuple[Block, Mapping[int, bytes]]],
     replacing: Iterable[Block] = (),
+    also: Sequence[Write] = (),
 ) -> None:
     """Blocks of one scope, each with its occurrences by term, in one transaction.
 
@@ -68,6 +83,12 @@ def put(
             (_remove_postings if old.id in ids else _remove_block)(tx, old.uid, old.id)
         tx.apply([(_PUT_BLOCK, head) for head in heads])
         tx.insert_many("search_postings", _POSTING, rows)
+        tx.apply(also)
+
+
+def keep(block: Block) -> Write:
+    """Move a block, with its postings and vectors, to a text that has the same passages there."""
+    return _KEEP_BLOCK, (block.text_hash, block.is_last, block.uid, block.id)
 
 
 def remove(database: Database, uid: str, ids: Iterable[int]) -> None:
@@ -116,6 +137,32 @@ def vectors(reader: Reader, uid: str, ids: Iterable[int], model: str) -> list[Ro
     return reader.query(f"{sql} AND model = ?", (uid, listed, model))
 
 
+def any_model(reader: Reader, uid: str, ids: Iterable[int]) -> str:
+    """One that some of these blocks have vectors of, or else the empty string."""
+    among, listed = _among(reader, ids)
+    sql = f"SELECT coalesce(partial_model, model) FROM search_blocks WHERE uid = ? AND id {among}"
+    return max((model for (model,) in reader.query(sql, (uid, listed))), default="")
+
+
+def known_vectors(
+    reader: Reader, uid: str, ids: Iterable[int], model: str
+) -> dict[int, list[bytes | None]]:
+    """By block, each passage's vector from this model. A block that has none is left out."""
+    among, listed = _among(reader, ids)
+    sql = (
+        "SELECT id, passages, coalesce(partial_vectors, vectors), missing FROM search_blocks"
+        f" WHERE uid = ? AND id {among} AND coalesce(partial_model, model) = ?"
+    )
+    found: dict[int, list[bytes | None]] = {}
+    for id, passages, packed, missing in reader.query(sql, (uid, listed, model)):
+        present = [number for number in range(passages) if number not in (missing or b"")]
+        found[id] = [None] * passages
+        for index, number in enumerate(present):
+            size = len(packed) // len(present)
+            found[id][number] = packed[index * size : (index + 1) * size]
+    return found
+
+
 def backlogs(reader: Reader, model: str) -> list[Row]:
     """The (other model, uid) pairs that have blocks which `model` has yet to embed."""
     sql = "SELECT DISTINCT model, uid FROM search_blocks WHERE model"
@@ -129,14 +176,22 @@ def embedded_by(reader: Reader, model: str, uid: str, after: int, limit: int) ->
 
 
 def drop_vectors(uid: str, model: str) -> Write:
-    sql = "UPDATE search_blocks SET model = '', vectors = NULL WHERE model = ? AND uid = ?"
-    return sql, (model, uid)
+    sql = f"UPDATE search_blocks SET model = '', vectors = NULL, {_NO_PARTIAL}"
+    return f"{sql} WHERE model IN (?, '') AND uid = ?", (model, uid)
 
 
 def set_vectors(uid: str, id: int, model: str, packed: bytes) -> Write:
     """An update and never an insert, so a block that was removed meanwhile stays removed."""
-    sql = "UPDATE search_blocks SET model = ?, vectors = ? WHERE uid = ? AND id = ?"
+    sql = f"UPDATE search_blocks SET model = ?, vectors = ?, {_NO_PARTIAL} WHERE uid = ? AND id = ?"
     return sql, (model, packed, uid, id)
+
+
+def set_known_vectors(uid: str, id: int, known: KnownVectors) -> Write:
+    packed = b"".join(filter(None, known.vectors))
+    if not (missing := bytes(number for number, it in enumerate(known.vectors) if it is None)):
+        return set_vectors(uid, id, known.model, packed)
+    sql = "UPDATE search_blocks SET partial_model = ?, partial_vectors = ?, missing = ?"
+    return f"{sql} WHERE uid = ? AND id = ?", (known.model, packed, missing, uid, id)
 
 
 def _among(reader: Reader, numbers: Iterable[int]) -> tuple[str, str]:

@@ -19,11 +19,8 @@ OCCURRENCE = Struct("<3H")
 
 
 class Digest(NamedTuple):
-    passages: int
     length: int
     """In terms."""
-    spans: bytes
-    """The `SPANS` of all its passages, and then the `CONTEXT` of all."""
     postings: dict[int, bytes]
     """The occurrences of each term, by its hash."""
 
@@ -36,21 +33,35 @@ def hashed(name: str) -> int:
 def digest(text: bytes, passages: Sequence[Passage], filename: str) -> Digest:
     """A passage also has the words of its document's name, its headings and its table's header."""
     occurrences: defaultdict[str, bytes] = defaultdict(bytes)
-    spans, contexts, total = b"", b"", 0
+    total = 0
     # As a word, a suffix would make every passage of every PDF a match for "pdf".
     name = terms(filename.rpartition(".")[0] if suffix_of(filename) else filename)
-    for number, (span, headings, line, header) in enumerate(passages):
-        parts = [*(heading for heading in headings if heading.start < span.start), header, span]
-        found = terms(b"\n".join(text[start:end] for start, end in parts).decode(errors="replace"))
+    for number, passage in enumerate(passages):
+        found = terms(searched_text(text, passage).decode(errors="replace"))
         found += [*name, filename_term(filename)]
         length = min(length_of(found), 0xFFFF)
         for term, count in Counter(found).items():
             occurrences[term] += OCCURRENCE.pack(number, count, length)
-        spans += SPANS.pack(*span, *(headings[-1] if headings else Span(0, 0)))
-        contexts += CONTEXT.pack(line, *header)
         total += length
     postings = {hashed(term): packed for term, packed in occurrences.items()}
-    return Digest(len(passages), total, spans + contexts, postings)
+    return Digest(total, postings)
+
+
+def searched_text(text: bytes, passage: Passage) -> bytes:
+    above = (heading for heading in passage.headings if heading.start < passage.span.start)
+    parts = [*above, passage.table_header, passage.span]
+    return b"\n".join(text[start:end] for start, end in parts)
+
+
+def embedding_input(heading: str, text: str) -> str:
+    """What the model is given for a passage."""
+    return text if heading in text else f"{heading}\n{text}"
+
+
+def packed_spans(passages: Sequence[Passage]) -> bytes:
+    """The `SPANS` of all the passages, and then the `CONTEXT` of all."""
+    spans = [SPANS.pack(*it.span, *(it.headings[-1] if it.headings else (0, 0))) for it in passages]
+    return b"".join([*spans, *(CONTEXT.pack(it.line, *it.table_header) for it in passages)])
 
 
 def spans_of(spans: bytes, number: int) -> tuple[Span, Span]:

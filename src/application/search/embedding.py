@@ -19,6 +19,7 @@ from ...settings import Settings
 from ...store import log, search_index
 from ...store.search_index import Block
 from ...text.embed.embedding import Model, ModelUnavailable, RateLimited
+from ...text.postings import embedding_input
 from ..commit.unit_of_work import UnitOfWorkFactory
 from ..followers.follower import Follower, Pass
 from .texts import texts_of
@@ -174,19 +175,30 @@ class Embedder(Follower):
     def _embed(self, block: Block, wait: bool) -> None:
         if (inputs := self._inputs(block)) is None:
             return
-        packed = b""
-        if inputs:
-            vectors = self.model.embed(inputs, wait=wait)
-            packed, self.last_error = vectors.tobytes(), None
-            if refused := sum(isnan(vector[0]) for vector in vectors):
-                logger.warning(
-                    "The embedding model refused %d of the passages in document %s of user %r. "
-                    "They are set aside, and found by keyword only.",
-                    refused,
-                    block.document_id,
-                    block.uid,
-                )
+        stored = search_index.known_vectors(self._database, block.uid, [block.id], self.key)
+        known = stored.get(block.id) or [None] * len(inputs)
+        missing = [text for text, vector in zip(inputs, known, strict=True) if vector is None]
+        fresh = iter(self._vectors(block, missing, wait))
+        vectors = [vector or next(fresh) for vector in known]
+        if len(set(map(len, vectors))) > 1:  # The model was swapped under its name.
+            vectors = self._vectors(block, inputs, wait)
+        packed = b"".join(vectors)
         self._database.write(search_index.set_vectors(block.uid, block.id, self.key, packed))
+
+    def _vectors(self, block: Block, inputs: list[str], wait: bool) -> list[bytes]:
+        if not inputs:
+            return []
+        vectors = self.model.embed(inputs, wait=wait)
+        self.last_error = None
+        if refused := sum(isnan(vector[0]) for vector in vectors):
+            logger.warning(
+                "The embedding model refused %d of the passages in document %s of user %r. "
+                "They are set aside, and found by keyword only.",
+                refused,
+                block.document_id,
+                block.uid,
+            )
+        return [vector.tobytes() for vector in vectors]
 
     def _inputs(self, block: Block) -> list[str] | None:
         """What the model is given for each passage, unless the block is about to be removed."""
@@ -200,6 +212,5 @@ class Embedder(Follower):
                     if texts.damaged:
                         raise damaged(texts.damaged[document.id])
                     return None
-                heading, text = read
-                inputs.append(text if heading in text else f"{heading}\n{text}")
+                inputs.append(embedding_input(*read))
         return inputs
