@@ -116,8 +116,10 @@ def of_base(reader: Reader, uid: str, base_id: str, window: Window) -> Page[Gran
 
 def share(reader: Reader, owner: str, base_id: str, guest: str) -> Share | None:
     """What the guest has of one base, if anything."""
-    ids = grant_id(base_id, guest), grant_id(base_id, None)
-    rows = GRANTS.where(reader, "uid = ? AND id IN (?, ?)", owner, *ids)
+    # Given `id IN (…)`, PostgreSQL may read all the owner's grants.
+    one = "uid = ? AND id = ?"
+    keys = owner, grant_id(base_id, guest), owner, grant_id(base_id, None)
+    rows = GRANTS.where(reader, f"{one} UNION ALL {GRANTS.select} WHERE {one}", *keys)
     if owner == guest or not (given := [row for row in rows if row.access]):
         return None
     may_write = any(row.access == Access.WRITE for row in given)

@@ -59,6 +59,7 @@ class Story:
         self.checkout()
         self.file_history()
         self.promotion()
+        self.sharing()
         self.other_users()
         self.workstead.directories.step()
 
@@ -207,6 +208,20 @@ class Story:
         with self.workstead.uow_factory.open(system("alice")) as uow:
             uow.commit(checkout)
         ScopeClient(self.alice, "handbook", checkout.id).add("build.md", "Run make.\n")
+
+    def sharing(self):
+        alice, bob, base = self.alice, self.sign_in("bob"), "/v1/knowledge/handbook"
+        platform, acceptance = self.sign_in(role="service"), f"{base}/acceptance?owner=alice"
+        for access in ("read", "write"):
+            ok(alice.put(f"{base}/grants/bob", json={"access": access}))
+        ok(bob.delete(acceptance), 204)
+        ok(bob.put(acceptance))
+        ok(ScopeClient(bob, "handbook").upload("guest.md", "From Bob.\n", owner="alice"), 201)
+        ok(platform.acting_for("alice").put(f"{base}/grants", json={"access": "read"}))
+        ok(platform.acting_for("carol").delete(acceptance), 204)
+        ok(alice.delete(f"{base}/grants"), 204)
+        self.ask(f"{base}/grants")
+        self.ask("/v1/knowledge?shared=true", f"{base}/documents?owner=alice", user=bob)
 
     def other_users(self):
         self.sign_in("erased").start_conversation()

@@ -7,9 +7,11 @@ import pytest
 
 from workstead.application.commit.unit_of_work import system
 from workstead.application.projects.requests import LinkProject, StartConversation
+from workstead.domain.grant import Access, Grant
+from workstead.domain.knowledge_base import KnowledgeBase
 from workstead.domain.paging import Window
 from workstead.domain.paths import RelativePath
-from workstead.projections import conversations, history, projects, visibility
+from workstead.projections import conversations, grants, history, projects, visibility
 from workstead.projections.conversations import Filter
 from workstead.store import log
 from workstead.store.log import Wanted
@@ -79,6 +81,38 @@ def test_no_query_reads_more_as_the_account_grows(workstead, subtests):
     for name, query in queries.items():
         with subtests.test(name):
             assert work(workstead, query) <= 1.5 * small[name] + 20
+
+
+def test_neither_grantees_nor_unaccepted_offers_cost_a_guest_anything(workstead, subtests):
+    def commit(uid, *aggregates):
+        with workstead.uow_factory.open(system(uid)) as uow:
+            uow.commit(*aggregates)
+
+    def new_base():
+        return KnowledgeBase.create(str(uuid4()), uuid4().hex, None, None)
+
+    def grow(times):
+        commit("ann", *(Grant.create(base.id, uuid4().hex, Access.READ) for _ in range(times)))
+        offered = [new_base() for _ in range(times)]
+        commit("eve", *offered, *(Grant.create(it.id, "bob", Access.READ) for it in offered))
+
+    base = new_base()
+    accepted = Grant.create(base.id, "bob", Access.READ)
+    accepted.accept()
+    commit("ann", base, accepted)
+    queries = {
+        "one share": lambda tx: grants.share(tx, "ann", base.id, "bob"),
+        "a search's": lambda tx: grants.accepted_by(tx, "bob"),
+        "an agent's list": lambda tx: grants.shared_with(tx, "bob", FIVE, offers=False),
+        "a user's list": lambda tx: grants.shared_with(tx, "bob", FIVE, offers=True),
+        "the owner's list": lambda tx: grants.of_base(tx, "ann", base.id, FIVE),
+    }
+    grow(20)
+    small = {name: work(workstead, query) for name, query in queries.items()}
+    grow(400)
+    for name, query in queries.items():
+        with subtests.test(name):
+            assert 0 < work(workstead, query) <= 1.5 * small[name] + 20
 
 
 @pytest.mark.parametrize("has_statistics", [False, True])

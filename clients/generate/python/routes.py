@@ -184,7 +184,8 @@ def _argument_notes(route: Operation) -> str:
 def _call(route: Operation) -> str:
     def filled(found: re.Match[str]) -> str:
         is_bound = found[1] == BOUND.get(route.resource)
-        return f"{{self._{found[1]}}}" if is_bound else f"{{segment({identifier(found[1])})}}"
+        arguments = identifier(found[1]) + (", slashes=True" if found[1] == "uid" else "")
+        return f"{{self._{found[1]}}}" if is_bound else f"{{segment({arguments})}}"
 
     path = re.sub(r"{(\w+)}", filled, route.path)
     parts = [repr(route.method), f"f{path!r}" if "{" in path else repr(path)]

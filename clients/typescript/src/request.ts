@@ -124,7 +124,10 @@ function form(boundary: string, filename: string, file: Blob): Blob {
 /** Even when encoded, a dot segment or a slash would lead to another route. */
 function segment(name: string, value: unknown): string {
   const id = text(name, value);
-  if (/^\.{0,2}$|\//.test(id)) throw new TypeError(`${name} cannot be ${JSON.stringify(id)}.`);
+  const isSplit = id.includes("/") && name !== "uid"; // A uid's route takes the rest of the path.
+  if (isSplit || /^\.{0,2}$/.test(id)) {
+    throw new TypeError(`${name} cannot be ${JSON.stringify(id)}.`);
+  }
   return encodeURIComponent(id);
 }
 

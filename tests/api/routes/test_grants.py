@@ -12,6 +12,7 @@ from workstead.projections.comparison import differences
 from workstead.store import log
 
 BASE = "/v1/knowledge/kb"
+SHARED = f"{BASE}?owner=alice"
 ACCEPTANCE = f"{BASE}/acceptance?owner=alice"
 BOB = Caller(Role.USER, "bob", "bob", None, Interface.REST)
 
@@ -109,6 +110,15 @@ def test_acceptance_outlasts_a_change_of_access_but_not_a_revocation(kb, alice, 
     assert (grant(alice).accepted, covered()) == (False, [])
 
 
+def test_a_shared_bases_etag_follows_the_share(kb, alice, bob):
+    grant(alice)
+    for change in (lambda: bob.put(ACCEPTANCE), lambda: grant(alice, "write")):
+        known = {"If-None-Match": bob.get(SHARED).headers["ETag"]}
+        assert bob.get(SHARED, headers=known).status_code == 304
+        change()
+        ok(bob.get(SHARED, headers=known))
+
+
 def test_a_double_click_records_one_event(workstead, kb, alice, bob):
     for click in (
         lambda: grant(alice),
@@ -172,10 +182,11 @@ def test_an_own_base_of_the_same_name_stays_apart(kb, alice, bob, guest):
     grant(alice, "write")
     assert guest.filenames() == guest.found("draft") == ["hers.md"]
     assert own.filenames() == own.filenames(owner="bob") == own.found("draft") == ["his.md"]
-    assert (ok(guest.get("")).owner, ok(own.get("")).owner) == ("alice", "bob")
-    problem(guest.delete("", confirm="kb"), 403, "forbidden")
+    assert (ok(bob.get(SHARED)).owner, ok(bob.get(BASE)).owner) == ("alice", "bob")
+    problem(bob.delete(f"{SHARED}&confirm=kb"), 403, "forbidden")
     for method, path in (("GET", ""), ("DELETE", ""), ("PUT", "/carol"), ("DELETE", "/bob")):
-        response = bob.request(method, f"{BASE}/grants{path}?owner=alice", json={"access": "read"})
+        body = {"access": "read"} if method == "PUT" else None
+        response = bob.request(method, f"{BASE}/grants{path}?owner=alice", json=body)
         problem(response, 403, "forbidden")
     assert (own.filenames(), grants(bob)) == (["his.md"], [])
 
@@ -246,10 +257,10 @@ def test_a_request_id_is_each_writers_own(kb, alice, bob, sign_in):
 
 def test_a_revoked_guest_is_a_stranger_to_every_cache(workstead, kb, alice, guest):
     url = f"/documents/{kb.add().id}"
-    stranger = not_found(guest.get(""))
+    stranger = not_found(guest.get(url))
     grant(alice)
     then = log.head(workstead.database)
-    paths = "", url, f"{url}/content", f"{url}/raw"
+    paths = url, f"{url}/content", f"{url}/raw"
     tags = {path: guest.get(path).headers["ETag"] for path in paths}
     assert guest.found("draft") == ["plan.md"]
     revoke(alice)
@@ -277,20 +288,20 @@ def test_a_write_that_a_revocation_overtakes_is_not_stored(workstead, kb, alice,
 def test_a_later_base_of_the_same_name_is_not_shared(kb, alice, bob, guest, platform, covered):
     grant(platform, accepted=True)
     grant_everyone(platform)
-    ok(kb.delete("", confirm="kb"), 204)
+    ok(alice.delete(f"{BASE}?confirm=kb"), 204)
     ScopeClient.create(alice)
     assert (grants(alice), shared(bob), covered()) == ([], [], [])
     not_found(guest.get("/documents"))
 
 
-def test_as_of_says_who_could_read_then(workstead, kb, alice, bob, guest, auditor):
+def test_as_of_says_who_could_read_then(workstead, kb, alice, bob, auditor):
     moments = [log.head(workstead.database)]
     for step in (lambda: grant(alice), lambda: bob.put(ACCEPTANCE), lambda: grant(alice, "write")):
         step()
         moments.append(log.head(workstead.database))
     states = [[], [("read", False)], [("read", True)], [("write", True)]]
     assert [[it[2:] for it in shared(bob, as_of=at)] for at in moments] == states
-    assert ok(guest.get("", as_of=moments[1])).access == "read"
+    assert ok(bob.get(f"{SHARED}&as_of={moments[1]}")).access == "read"
     revoke(alice)
     for asker in (alice, auditor.acting_for("alice")):
         assert [[it[1:] for it in grants(asker, as_of=at)] for at in moments] == states

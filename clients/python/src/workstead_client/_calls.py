@@ -76,11 +76,14 @@ def or_new(request_id: str | None) -> str:
     return str(uuid4()) if request_id is None else request_id
 
 
-def segment(value: str) -> str:
-    """An id or a name as one part of a path. What would lead to another route is refused."""
+def segment(value: str, *, slashes: bool = False) -> str:
+    """An id or a name as one part of a path. What would lead to another route is refused.
+
+    `slashes` is for a uid, whose route takes the whole rest of the path.
+    """
     if not isinstance(value, str | UUID):
         raise TypeError(f"Expected an id or a name, but got a {type(value).__name__}.")
-    if (text := str(value)) in ("", ".", "..") or "/" in text:
+    if (text := str(value)) in ("", ".", "..") or ("/" in text and not slashes):
         raise ValueError(f"{text!r} is not an id or a name.")
     return quote(text, safe="")
 
