@@ -1533,7 +1533,7 @@ class AsyncGrants(AsyncResource):
         """
         call = Call(
             "PUT",
-            f"/v1/knowledge/{segment(kb)}/grants/{segment(uid)}",
+            f"/v1/knowledge/{segment(kb)}/grants/{segment(uid, slashes=True)}",
             query={"owner": owner},
             json={"access": access, "accepted": accepted},
             idempotent=True,
@@ -1547,7 +1547,9 @@ class AsyncGrants(AsyncResource):
             owner: The uid of a shared base's owner.
         """
         call = Call(
-            "DELETE", f"/v1/knowledge/{segment(kb)}/grants/{segment(uid)}", query={"owner": owner}
+            "DELETE",
+            f"/v1/knowledge/{segment(kb)}/grants/{segment(uid, slashes=True)}",
+            query={"owner": owner},
         )
         await self._transport.send(call)
 

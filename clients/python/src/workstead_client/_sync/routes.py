@@ -1529,7 +1529,7 @@ class Grants(Resource):
         """
         call = Call(
             "PUT",
-            f"/v1/knowledge/{segment(kb)}/grants/{segment(uid)}",
+            f"/v1/knowledge/{segment(kb)}/grants/{segment(uid, slashes=True)}",
             query={"owner": owner},
             json={"access": access, "accepted": accepted},
             idempotent=True,
@@ -1543,7 +1543,9 @@ class Grants(Resource):
             owner: The uid of a shared base's owner.
         """
         call = Call(
-            "DELETE", f"/v1/knowledge/{segment(kb)}/grants/{segment(uid)}", query={"owner": owner}
+            "DELETE",
+            f"/v1/knowledge/{segment(kb)}/grants/{segment(uid, slashes=True)}",
+            query={"owner": owner},
         )
         self._transport.send(call)
 
