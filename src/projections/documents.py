@@ -4,7 +4,9 @@ import json
 import sys
 from dataclasses import dataclass
 from hashlib import sha256
+from heapq import nlargest
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ..domain.document import (
     Conversion,
@@ -192,17 +194,21 @@ def listed(
     status: str,
     window: Window,
     trashed_since: int = 0,
+    names: "NameFilter | None" = None,
 ) -> Page[DocumentRow]:
     """Newest first. Each base and scope gives its own newest from the index, so none is sorted."""
     pages = [
-        Listing(DOCUMENTS.column_list, "view_documents document")
+        _by_name(reader, uid, id, scope, status, window, trashed_since, names)
+        if names
+        else Listing(DOCUMENTS.column_list, "view_documents document")
         .where("uid = ? AND base_id = ? AND project_id = ? AND status = ?", uid, id, scope, status)
         .where("(status = 'live' OR trashed_position >= ?)", trashed_since)
         .page(reader, Window(window.limit + 1, window.cursor), _NEWEST_FIRST, DocumentRow)
+        .items
         for id in base_ids
         for scope in scopes
     ]
-    found = sorted((row for page in pages for row in page.items), key=lambda row: -row.position)
+    found = sorted((row for page in pages for row in page), key=lambda row: -row.position)
     return window.page(found, lambda row: [row.position])
 
 
@@ -223,38 +229,48 @@ def named(
     return [row for key in keys for row in DOCUMENTS.where(reader, condition, uid, key, status)]
 
 
-def live_by_name(
+class NameFilter(NamedTuple):
+    filename: str | None = None
+    prefix: str = ""
+
+    @classmethod
+    def of(cls, filename: str | None, prefix: str | None) -> "NameFilter | None":
+        """Accents are composed, as they are in a stored filename. None lets all through."""
+        if filename is None and not prefix:
+            return None
+        return cls(filename and normalize("NFC", filename), normalize("NFC", prefix or ""))
+
+
+def _by_name(
     reader: Reader,
     uid: str,
     base_id: str,
-    scopes: tuple[str, ...],
-    filename: str | None,
-    prefix: str,
+    scope: str,
+    status: str,
     window: Window,
-) -> Page[DocumentRow]:
-    """Newest first, those that start with the prefix, and have the filename if one is given."""
-    if filename is None:
-        found = [it for scope in scopes for it in _starting(reader, uid, base_id, scope, prefix)]
-    else:
-        rows = named(reader, uid, base_id, scopes, filename, "live")
-        found = [(row.position, row.id) for row in rows if filename.startswith(prefix)]
+    trashed_since: int,
+    names: NameFilter,
+) -> list[DocumentRow]:
+    """The newest that match. Unlike LIKE, a range has no wildcards, and minds case in SQLite."""
+    first = last = names.filename
+    if first is None or last is None:
+        first, last = names.prefix, names.prefix.ljust(_PREFIX_CHARACTERS, chr(sys.maxunicode))
     [before] = window.after(int) or [sys.maxsize]
-    earlier = sorted((it for it in found if it[0] < before), reverse=True)
-    page = window.page(earlier, lambda it: [it[0]])
-    still_there = (DOCUMENTS.find(reader, uid, id) for _, id in page.items)
-    return Page([row for row in still_there if row], page.next_cursor)
-
-
-def _starting(reader: Reader, uid: str, base_id: str, scope: str, prefix: str) -> list[Row]:
-    """Positions and ids. Unlike LIKE, a range has no wildcards, and minds case in SQLite too."""
-    last = prefix.ljust(_PREFIX_CHARACTERS, chr(sys.maxunicode))
-    ends = _prefix_key(base_id, scope, prefix), _prefix_key(base_id, scope, last)
-    sql = (
-        "SELECT position, id, filename FROM view_documents"
-        " WHERE uid = ? AND prefix_key >= ? AND prefix_key <= ? AND status = 'live'"
+    # Only the range is in SQL, so that no planner walks the whole scope by position instead.
+    rows = reader.query(
+        "SELECT position, id, filename, status, trashed_position FROM view_documents"
+        " WHERE uid = ? AND prefix_key >= ? AND prefix_key <= ?",
+        (uid, _prefix_key(base_id, scope, first), _prefix_key(base_id, scope, last)),
     )
-    rows = reader.query(sql, (uid, *ends))
-    return [(position, id) for position, id, filename in rows if filename.startswith(prefix)]
+    matches = (
+        (position, id)
+        for position, id, filename, its_status, trashed_position in rows
+        if names.filename in (None, filename) and filename.startswith(names.prefix)
+        if its_status == status and (status == "live" or trashed_position >= trashed_since)
+        if position < before
+    )
+    found = (DOCUMENTS.find(reader, uid, id) for _, id in nlargest(window.limit + 1, matches))
+    return [row for row in found if row]
 
 
 def live_named(
@@ -281,9 +297,12 @@ def live_scopes_and_ids(reader: Reader, uid: str, base_id: str) -> list[Row]:
 def live_texts(
     reader: Reader, uid: str, base_id: str, scopes: tuple[str, ...], first: int
 ) -> list[Row]:
-    """Each live document's position, id, text hash, filename and scope, from position `first`."""
+    """Each live document's position, id, text hash, filename, scope and name at upload.
+
+    They are those from position `first` on.
+    """
     sql = (
-        "SELECT position, id, text_hash, filename, project_id FROM view_documents"
+        "SELECT position, id, text_hash, filename, project_id, uploaded_as FROM view_documents"
         " WHERE uid = ? AND base_id = ? AND project_id = ? AND status = 'live' AND position >= ?"
     )
     return sorted(

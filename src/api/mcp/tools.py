@@ -9,13 +9,17 @@ from pydantic import AfterValidator, Field
 
 from ...application.documents.bases import DEFAULT_BASE
 from ...application.documents.commands import Source
+from ...application.documents.lookup import ScopeSelector
+from ...application.documents.naming import id_of, looks_like_id
 from ...application.documents.readable import base_holding
+from ...application.documents.requests import AppendByName, AppendToDocument
 from ...application.search.results import Mode
 from ...application.search.search import MAX_TOP_K
 from ...domain.errors import InvalidRequest
 from ...domain.paging import Window
 from ...domain.preconditions import Precondition
-from ...domain.text import Id, Label, Text, storable
+from ...domain.text import Label, Text, storable
+from ...projections.documents import NameFilter
 from ...text.convert.formats.plain import is_escaped
 from ...text.editing import with_passage_replaced
 from . import budget, paging, results
@@ -26,7 +30,7 @@ OptionalText = Annotated[str | None, AfterValidator(storable)]
 Base = Annotated[Label, Field(description="The knowledge base's name.")]
 AnyBase = Annotated[OptionalText, Field(description="Only this knowledge base. By default, all.")]
 Owner = Annotated[OptionalText, Field(description="The base's owner, as a result gave it.")]
-DocumentId = Annotated[Id, Field(description="From a list, a search or a grep.")]
+DocumentId = Annotated[Text, Field(description="Its id, or its filename, like 'notes/index.md'.")]
 WithGlobal = Annotated[bool, Field(description="Also take in global and shared documents.")]
 Limit = Annotated[int, Field(ge=1, le=500)]
 Cursor = Annotated[str | None, Field(description="The next_cursor of the result before.")]
@@ -60,15 +64,19 @@ def list_documents(
     owner: Owner = None,
     include_global: WithGlobal = True,
     trashed: Annotated[bool, Field(description="List the trash instead.")] = False,
+    filename: Annotated[OptionalText, Field(description="Only those of this name.")] = None,
+    prefix: Annotated[
+        OptionalText, Field(description="Only names that start so: 'notes/'.")
+    ] = None,
     limit: Limit = 50,
     cursor: Cursor = None,
 ) -> results.Documents:
     """List documents, newest first. To find something in them, use search_documents."""
     selector = context.bases(knowledge_base, owner, include_global)
-    status = "trashed" if trashed else "live"
+    status, names = "trashed" if trashed else "live", NameFilter.of(filename or None, prefix)
 
     def fetch(window: Window) -> results.Documents:
-        page = context.workstead.document_queries.across_bases(selector, window, status)
+        page = context.workstead.document_queries.across_bases(selector, window, status, names)
         return context.answer(results.Documents, **vars(page))
 
     return paging.list_page(Window(limit, cursor), fetch)
@@ -119,12 +127,15 @@ def read_document(
     include_global: WithGlobal = True,
     offset: Annotated[int, Field(ge=0, description="In characters.")] = 0,
     limit: Annotated[int, Field(ge=1, le=100_000, description="The most characters.")] = 20_000,
+    version: Annotated[int | None, Field(description="An earlier one, to read its text.")] = None,
 ) -> results.Excerpt:
     """Read a document's Markdown, and the version that an edit needs. Go on from next_offset."""
     bases = context.bases(knowledge_base, owner, include_global)
     selector = base_holding(context.workstead.database, bases, document_id)
-    document, markdown = context.workstead.document_queries.text(selector, document_id)
+    id = id_of(context.workstead.database, selector, document_id)
+    document, markdown = context.workstead.document_queries.text(selector, id, version)
     text, fields = markdown.decode(), dict(results.Document.model_validate(document))
+    fields["version"] = version or document.version
     wanted = text[offset : offset + limit]
 
     def excerpt(count: int) -> results.Excerpt:
@@ -173,8 +184,55 @@ def edit_document(
         )
 
     new = content if old_text is None else revise
-    selector, expected = context.selector(knowledge_base), Precondition.at_version(version)
-    outcome = context.workstead.document_commands.edit(selector, document_id, new, expected)
+    selector, id = _to_change(context, knowledge_base, document_id)
+    expected = Precondition.at_version(version)
+    outcome = context.workstead.document_commands.edit(selector, id, new, expected)
+    return results.Document.model_validate(outcome.resource)
+
+
+def append_document(
+    context: ToolContext,
+    document_id: DocumentId,
+    text: Annotated[Text, Field(description="Markdown. It starts on a new line.")],
+    request_id: Annotated[
+        OptionalText, Field(max_length=128, description="A repeat with the same one adds nothing.")
+    ] = None,
+    knowledge_base: Base = DEFAULT_BASE,
+) -> results.Document:
+    """Add to the end of a document, without reading it. A new filename makes one in this scope."""
+    appends, request_id = context.workstead.appends, request_id or None
+    if looks_like_id(document_id):  # A mistaken id must not become a new document's name.
+        selector, id = _to_change(context, knowledge_base, document_id)
+        request = AppendToDocument(request_id=request_id, text=text)
+        outcome = appends.to_id(selector, id, request, None)
+    else:
+        context.workstead.locator.record(context.caller, context.scope)
+        by_name = AppendByName(request_id=request_id, filename=document_id, text=text)
+        outcome = appends.to_name(context.selector(knowledge_base), by_name, None)
+    return results.Document.model_validate(outcome.resource)
+
+
+def rename_document(
+    context: ToolContext,
+    document_id: DocumentId,
+    filename: Annotated[str, Field(description="Its new name.")],
+    knowledge_base: Base = DEFAULT_BASE,
+) -> results.Document:
+    """Give a document of this scope another filename. Its id, text and versions stay."""
+    selector, id = _to_change(context, knowledge_base, document_id)
+    outcome = context.workstead.document_commands.rename(selector, id, filename, None)
+    return results.Document.model_validate(outcome.resource)
+
+
+def revert_document(
+    context: ToolContext,
+    document_id: DocumentId,
+    version: Annotated[int, Field(description="The one to go back to. read_document shows it.")],
+    knowledge_base: Base = DEFAULT_BASE,
+) -> results.Document:
+    """Make a document's earlier text the current one. The text that it replaces stays a version."""
+    selector, id = _to_change(context, knowledge_base, document_id)
+    outcome = context.workstead.document_commands.revert(selector, id, version, None)
     return results.Document.model_validate(outcome.resource)
 
 
@@ -182,8 +240,8 @@ def delete_document(
     context: ToolContext, document_id: DocumentId, knowledge_base: Base = DEFAULT_BASE
 ) -> results.Document:
     """Move a document of this scope to the trash. restore_document undoes it."""
-    selector = context.selector(knowledge_base)
-    outcome = context.workstead.document_commands.trash(selector, document_id, None)
+    selector, id = _to_change(context, knowledge_base, document_id)
+    outcome = context.workstead.document_commands.trash(selector, id, None)
     return results.Document.model_validate(outcome.resource)
 
 
@@ -194,11 +252,19 @@ def restore_document(
     knowledge_base: Base = DEFAULT_BASE,
 ) -> results.Document:
     """Bring a document back from the trash. list_documents shows the trash with trashed=true."""
-    selector = context.selector(knowledge_base)
+    selector, id = _to_change(context, knowledge_base, document_id, "trashed")
     outcome = context.workstead.document_commands.restore(
-        selector, document_id, filename, None, reconvert=False
+        selector, id, filename, None, reconvert=False
     )
     return results.Document.model_validate(outcome.resource)
+
+
+def _to_change(
+    context: ToolContext, base: str, document: str, status: str = "live"
+) -> tuple[ScopeSelector, str]:
+    """A write looks for a filename in the resolved scope alone."""
+    selector = context.selector(base)
+    return selector, id_of(context.workstead.database, selector, document, status)
 
 
 READING = (
@@ -209,5 +275,5 @@ READING = (
     grep_documents,
     read_document,
 )
-ADDING = (add_document, restore_document)
-CHANGING = (edit_document, delete_document)
+ADDING = (add_document, append_document, restore_document)
+CHANGING = (edit_document, rename_document, revert_document, delete_document)

@@ -23,7 +23,7 @@ from ...domain.document import GLOBAL
 from ...domain.paging import Window
 from ...domain.policy import Action
 from ...domain.text import Id, Label, Text
-from ...projections.documents import DocumentRow
+from ...projections.documents import DocumentRow, NameFilter
 from ...text.convert.decoding import decode
 from ..http.conditional import check_read
 from ..http.download import BYTES, DOWNLOADED, INERT, RANGE_PARAMETERS, Download
@@ -172,11 +172,8 @@ def list_documents(
     prefix: Annotated[Text | None, Query(description="Only names that start with this.")] = None,
 ) -> DocumentPage:
     """Live documents, newest first."""
-    queries, window = request.workstead.document_queries, Window(limit, cursor)
-    if filename is None and not prefix:
-        page = queries.listed(selector, window, "live", as_of)
-    else:
-        page = queries.by_name(selector, filename, prefix or "", window, as_of)
+    window, names = Window(limit, cursor), NameFilter.of(filename, prefix)
+    page = request.workstead.document_queries.listed(selector, window, "live", as_of, names)
     return DocumentPage.model_validate(page)
 
 

@@ -16,6 +16,7 @@ from .copies import Copies
 from .lookup import DocumentScope, ScopeSelector, find_document, open_scope
 from .requests import AppendByName, AppendToDocument
 
+_Request = AppendToDocument | AppendByName
 _AS_IT_IS = Conversion(converter=CONVERTER_VERSION, ocr=False, omissions=())
 
 
@@ -57,7 +58,7 @@ class Appends:
             require_version(expected, None)
             return _create(uow, scope, key, filename, addition)
 
-    def _addition(self, selector: ScopeSelector, request: AppendToDocument) -> bytes:
+    def _addition(self, selector: ScopeSelector, request: _Request) -> bytes:
         self._commands.require_addable(selector, len(addition := request.text.encode()))
         if not addition:
             raise EmptyDocument("text: it is empty. Send what is to be added.")
@@ -100,7 +101,7 @@ class Appends:
             return commit_document(uow, document)
 
 
-def _key(selector: ScopeSelector, target: str, request: AppendToDocument) -> str:
+def _key(selector: ScopeSelector, target: str, request: _Request) -> str:
     """Each guest, and each document, has request ids of its own. Without one, it is random."""
     return new_id(selector.caller.uid, "append", target, request.request_id)
 

@@ -17,6 +17,7 @@ class Provenance:
     ) -> None:
         """`live` has the scope's documents by filename."""
         self._fingerprint, self._notes, self._live = folder.fingerprint(), notes, live
+        self._by_id = {row.id: row for row in live.values()}
         self._claims: dict[str | None, list[tuple[SyncNotes, str]]] = defaultdict(list)
         """By document id: the other folders that synced it, with the file's path there."""
 
@@ -48,6 +49,11 @@ class Provenance:
         id = self._notes.of(path).document_id
         row = self._live.get(checked_filename(path)) if id else None
         return row if row and row.id == id else None
+
+    def renamed(self, path: str, filenames: Set[str]) -> DocumentRow | None:
+        """The file's document, if it was renamed in Workstead to none of the folder's names."""
+        row = self._by_id.get(self._notes.of(path).document_id or "")
+        return row if row and row.filename not in filenames else None
 
     def is_current(self, path: str, row: DocumentRow) -> bool:
         """Whether the document's original is still the one that this folder gave it."""

@@ -1,7 +1,6 @@
 """Reading documents, now or as they were."""
 
 import math
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import FileIO
@@ -13,7 +12,7 @@ from ...domain.identity import Caller
 from ...domain.paging import Page, Window
 from ...domain.policy import Action, authorize
 from ...projections import documents, knowledge_bases, versions
-from ...projections.documents import DOCUMENTS, DocumentRow
+from ...projections.documents import DOCUMENTS, DocumentRow, NameFilter
 from ...projections.knowledge_bases import BaseRow
 from ...projections.versions import VersionRow
 from ...store.database import Reader
@@ -34,40 +33,36 @@ class DocumentQueries:
         window: Window,
         status: str = "live",
         as_of: Moment | None = None,
+        names: NameFilter | None = None,
     ) -> Page[DocumentRow]:
         selector.authorize(Action.READ)
         with views(self._database, selector.caller, as_of, selector.share) as reader:
             scope = find_scope(reader, selector)
             return documents.listed(
-                reader, scope.uid, [scope.base.id], scope.visible_ids, status, window, scope.since
-            )
-
-    def by_name(
-        self,
-        selector: ScopeSelector,
-        filename: str | None,
-        prefix: str,
-        window: Window,
-        as_of: Moment | None = None,
-    ) -> Page[DocumentRow]:
-        """Live documents. Accents are composed first, as they are in a stored filename."""
-        selector.authorize(Action.READ)
-        filename = filename and unicodedata.normalize("NFC", filename)
-        prefix = unicodedata.normalize("NFC", prefix)
-        with views(self._database, selector.caller, as_of, selector.share) as reader:
-            scope = find_scope(reader, selector)
-            return documents.live_by_name(
-                reader, scope.uid, scope.base.id, scope.visible_ids, filename, prefix, window
+                reader,
+                scope.uid,
+                [scope.base.id],
+                scope.visible_ids,
+                status,
+                window,
+                scope.since,
+                names,
             )
 
     def across_bases(
-        self, selector: BasesSelector, window: Window, status: str = "live"
+        self,
+        selector: BasesSelector,
+        window: Window,
+        status: str = "live",
+        names: NameFilter | None = None,
     ) -> Page[DocumentRow]:
         """Newest first. Each owner's are read apart, and merged here."""
         selector.authorize(Action.READ)
         reader, wider = self._database, Window(window.limit + 1, window.cursor)
         pages = [
-            documents.listed(reader, it.uid, [it.base.id], it.visible_ids, status, wider, it.since)
+            documents.listed(
+                reader, it.uid, [it.base.id], it.visible_ids, status, wider, it.since, names
+            )
             for it in find_scopes(reader, selector)
         ]
         found = sorted((row for page in pages for row in page.items), key=lambda row: -row.position)

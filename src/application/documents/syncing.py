@@ -1,5 +1,6 @@
 """Brings a scope's documents in line with a folder."""
 
+import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -36,6 +37,7 @@ from .provenance import Provenance
 Result = Literal["added", "replaced", "unchanged", "trashed", "kept", "skipped", "failed"]
 
 _EDITED = "The document was changed in Workstead since. Pass --overwrite to let the folder win."
+_RENAMED = "It was renamed to '{}' in Workstead. Pass --overwrite to let the folder win."
 _EDIT_DAMAGED = "Its edited text is damaged. Pass --overwrite to let the folder win."
 _NAME_TAKEN = (
     "A document from elsewhere has this name. To keep both, rename the file, sync a folder above "
@@ -97,6 +99,7 @@ class Sync:
         self._scope = find_scope(workstead.database, selector)
         self._database, self._home = workstead.database, workstead.home.of(self._scope.uid)
         self._converter = f"{CONVERTER_VERSION}{'+ocr' * has_ocr()}"
+        self._all_filenames = {unicodedata.normalize("NFC", it.path) for it in self.found}
         self._filenames: set[str] = set()
         """Of the files so far, as their documents would be named."""
 
@@ -142,6 +145,11 @@ class Sync:
         self._filenames.add(filename)
         self._commands.require_addable(self._selector, found.size)
         row, note = self._live.get(filename), self._notes.of(path)
+        if row is None and (renamed := self._provenance.renamed(path, self._all_filenames)):
+            if not self._overwrite or renamed.locked:
+                return Synced.of(path, "kept", renamed, _RENAMED.format(renamed.filename))
+            row = self._commands.rename(self._selector, renamed.id, filename, None).resource
+            self._live[filename] = row
         if result := self._same_as_last_time(found, row):
             return result
         data = self._folder.read(path, self._commands.max_bytes)

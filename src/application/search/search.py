@@ -71,11 +71,11 @@ class Search:
         positions: dict[str, int] = {}
 
         def lines(sources: Sources) -> Iterator[Line]:
-            for (position, id, text_hash, filename, project_id), base in merge(*live):
+            for (position, id, text_hash, filename, project_id, uploaded_as), base in merge(*live):
                 positions[id] = position
                 if text := sources.read(base, Texts.whole, id, text_hash):
                     after = last_line if position == first else 0
-                    for number, line in compiled.lines(text, after, is_escaped(filename)):
+                    for number, line in compiled.lines(text, after, is_escaped(uploaded_as)):
                         yield Line(id, filename, project_id, base.name, base.uid, number, line)
 
         with Sources(self._uow_factory, len(scopes)) as sources:

@@ -26,10 +26,13 @@ def test_each_tool_says_whether_it_changes_anything(agent):
     } == {
         "add_document": False,
         "restore_document": False,
+        "append_document": False,
         "edit_document": True,
+        "rename_document": True,
+        "revert_document": True,
         "delete_document": True,
     }
-    assert len(tools) == 10
+    assert len(tools) == 13
     for tool in tools.values():
         assert {"project_id", "conversation_id", "cwd"} <= tool.input_schema["properties"].keys()
         assert "project_id" in tool.output_schema["required"]

@@ -401,3 +401,19 @@ def test_icons_and_damaged_pictures_are_skipped(folder, sync):
     Image.open(SCAN).resize((250, 117)).save(folder / "icon.png")
     (folder / "cut.png").write_bytes(SCAN.read_bytes()[:200])
     assert sync() == {"cut.png": "skipped", "icon.png": "skipped"}
+
+
+def test_a_renamed_document_is_not_added_again(sync, kb, folder):
+    write(folder, {"a.md": "First.", "b.md": "Second."})
+    sync()
+    documents = {it.filename: it for it in kb.items("/documents")}
+    kb.rename(documents["a.md"], "mine.md")
+    kb.rename(documents["b.md"], "c.md")
+    (folder / "b.md").rename(folder / "c.md")
+    write(folder, {"a.md": "Changed."})
+    assert sync(delete=True) == {"a.md": "kept", "c.md": "unchanged"}
+    assert sync(delete=True, overwrite=True) == {"a.md": "replaced", "c.md": "unchanged"}
+    assert {it.filename: it.id for it in kb.items("/documents")} == {
+        "a.md": documents["a.md"].id,
+        "c.md": documents["b.md"].id,
+    }

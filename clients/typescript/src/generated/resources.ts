@@ -494,8 +494,8 @@ export class DocumentsResource {
   }
 
   /** Add to the end of the document of this name. It answers 201 if it had to make it. */
-  appendByName(kb: string, text: string, filename: string, options: DocumentsAppendByNameOptions = {}): Promise<api.Document> {
-    return this.transport.json(routes.append_by_name, { ...options, kb, text, filename });
+  appendByName(kb: string, filename: string, text: string, options: DocumentsAppendByNameOptions = {}): Promise<api.Document> {
+    return this.transport.json(routes.append_by_name, { ...options, kb, filename, text });
   }
 
   /** Give it another filename. Its id, text and versions stay. */

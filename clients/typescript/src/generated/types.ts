@@ -3,10 +3,10 @@
 export interface AppendByName {
   /** Makes the request safe to repeat: a repeat adds nothing. */
   request_id?: string | null;
-  /** Markdown. If the last line has no line break, one is put before it. */
-  text: string;
   /** The document is made if the scope has none of this name. */
   filename: string;
+  /** Markdown. If the last line has no line break, one is put before it. */
+  text: string;
 }
 
 export interface AppendToDocument {

@@ -1800,8 +1800,8 @@ class AsyncDocuments(AsyncResource):
     async def append_by_name(
         self,
         kb: str,
-        text: str,
         filename: str,
+        text: str,
         *,
         project_id: str | None = None,
         owner: str | None = None,
@@ -1814,15 +1814,15 @@ class AsyncDocuments(AsyncResource):
         Args:
             project_id: `global`, or a project's or a checkout's id.
             owner: The uid of a shared base's owner.
-            text: Markdown. If the last line has no line break, one is put before it.
             filename: The document is made if the scope has none of this name.
+            text: Markdown. If the last line has no line break, one is put before it.
         """
         call = Call(
             "POST",
             f"/v1/knowledge/{segment(kb)}/documents/append",
             query={"project_id": project_id, "owner": owner},
             headers={"If-Match": if_match, "If-None-Match": if_none_match},
-            json={"request_id": or_new(request_id), "text": text, "filename": filename},
+            json={"request_id": or_new(request_id), "filename": filename, "text": text},
         )
         return await self._transport.json(call, models.Document)
 
