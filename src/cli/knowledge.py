@@ -12,7 +12,7 @@ import click
 from pydantic import ValidationError
 
 from ..application.documents import reconverting, reindexing, removing
-from ..application.documents.bases import DEFAULT_BASE, CreateKnowledgeBase
+from ..application.documents.bases import CreateKnowledgeBase
 from ..application.documents.commands import DocumentCommands, Source
 from ..application.documents.locating import ResolvedScope
 from ..application.documents.lookup import ScopeSelector, require_scope
@@ -26,6 +26,7 @@ from ..application.workstead import Workstead
 from ..domain.document import GLOBAL
 from ..domain.errors import DocumentExists, WorksteadError
 from ..domain.identity import operator_for
+from ..domain.notes import DEFAULT_BASE
 from ..domain.omission import Omission
 from ..domain.paging import Window
 from ..materializer.documents.checkouts import WholeDisk, is_checkout

@@ -68,6 +68,8 @@ class RunReach:
     conversation_id: str
     project_id: str
     may_write: bool
+    global_notes: bool
+    """Whether what it may write includes the global notes."""
     position: int
     """Of the event that started it. The token sees no version or trash from before."""
     started_at: str

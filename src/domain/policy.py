@@ -6,6 +6,7 @@ from .document import GLOBAL
 from .errors import Forbidden
 from .grant import Access, Share
 from .identity import Caller, Interface, Role, RunReach
+from .notes import DEFAULT_BASE, is_note_name
 from .resources import (
     Conversation,
     Documents,
@@ -126,6 +127,12 @@ def authorize(caller: Caller, action: Action, resource: Resource) -> None:
         raise Forbidden("That is out of this token's reach. Use a token of its owner.")
     if action is Action.CHANGE and not caller.run.may_write:
         raise Forbidden("This run may only read. To write, start one with the access `write`.")
+    if action is Action.CHANGE and isinstance(resource, Documents) and resource.scope == GLOBAL:
+        raise Forbidden(
+            "Of the global documents, a run may change only those under `notes/` in the base "
+            "`default`, and only if it was started with `global_notes`. Write in its project, "
+            f"{caller.run.project_id}."
+        )
     raise Forbidden(
         f"That is out of this run's reach. It works in conversation {caller.run.conversation_id} "
         f"and project {caller.run.project_id}, may read global documents, and may start subagents."
@@ -202,7 +209,12 @@ def _run_reaches(run: RunReach, action: Action, resource: Resource) -> bool:
         case Run(id=id):
             return id in run.run_ids or (id is None and action is Action.READ)
         case Documents(scope=scope) if action is Action.CHANGE:
-            return scope == run.project_id
+            return scope == run.project_id or (run.global_notes and _is_global_note(resource))
         case Documents(scope=scope):
             return scope in (None, run.project_id, GLOBAL)
     return isinstance(resource, KnowledgeBase | Token | Events)
+
+
+def _is_global_note(documents: Documents) -> bool:
+    is_in_place = (documents.base, documents.scope) == (DEFAULT_BASE, GLOBAL)
+    return is_in_place and (documents.filename is None or is_note_name(documents.filename))

@@ -63,6 +63,8 @@ class Documents(NamedTuple):
     scope: str | None = None
     include_global: bool = False
     share: Share | None = None
+    filename: str | None = None
+    """Given once a command knows which document it changes, and for any new name."""
 
 
 class Token(NamedTuple):

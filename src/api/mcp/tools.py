@@ -7,7 +7,6 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from ...application.documents.bases import DEFAULT_BASE
 from ...application.documents.commands import Source
 from ...application.documents.lookup import ScopeSelector
 from ...application.documents.naming import id_of, looks_like_id
@@ -16,6 +15,7 @@ from ...application.documents.requests import AppendByName, AppendToDocument
 from ...application.search.results import Mode
 from ...application.search.search import MAX_TOP_K
 from ...domain.errors import InvalidRequest
+from ...domain.notes import DEFAULT_BASE
 from ...domain.paging import Window
 from ...domain.preconditions import Precondition
 from ...domain.text import Label, Text, storable

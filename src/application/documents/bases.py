@@ -24,8 +24,6 @@ from ..requests import Create, example
 from .copies import Copies
 from .lookup import find_base, find_share
 
-DEFAULT_BASE = "default"
-
 
 class CreateKnowledgeBase(Create):
     model_config = example(name="handbook", title="Staff handbook")

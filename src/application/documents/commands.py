@@ -59,6 +59,7 @@ class DocumentCommands:
         """
         self.require_addable(selector, len(source.data))
         source = source._replace(filename=checked_filename(source.filename))
+        selector.authorize(Action.CHANGE, source.filename)
         original, text, conversion = Content.of(source.data), None, None
         # Two rounds at most. Converting is slow, so it is done between them, without the lock.
         while True:
@@ -135,6 +136,7 @@ class DocumentCommands:
         """Its files are named by its id, so none has to move."""
         with self._changing(selector, id, expected, "live") as (uow, _, document):
             filename = checked_filename(filename)
+            selector.authorize(Action.CHANGE, filename)
             namesake = self.live_named(uow, find_scope(self._database, selector), filename)
             document.rename(filename, uow.load(Document, namesake.id) if namesake else None)
             return commit_document(uow, document)
@@ -219,7 +221,8 @@ class DocumentCommands:
     ) -> Iterator[tuple[UnitOfWork, DocumentRow, Document]]:
         """Load a document for a command, with any outside change to its file recorded first."""
         with open_scope(self._uow_factory, selector) as (uow, scope):
-            find_document(self._database, scope, id, *statuses)
+            found = find_document(self._database, scope, id, *statuses)
+            selector.authorize(Action.CHANGE, found.filename)
             row = self._copies.reconcile(uow, id)
             require_status(id, row.status, *statuses)
             document = uow.load(Document, id)

@@ -56,12 +56,17 @@ class ScopeSelector(NamedTuple):
             raise ProjectNotFound("Only a base's global scope is shared. Leave out project_id.")
         return ScopeSelector(self.caller, self.base, share=share)
 
-    def authorize(self, action: Action) -> None:
+    def authorize(self, action: Action, filename: str | None = None) -> None:
+        authorize(self.caller, action, self._resource(filename))
+
+    def allows(self, action: Action) -> bool:
+        return is_allowed(self.caller, action, self._resource(None))
+
+    def _resource(self, filename: str | None) -> resources.Documents:
         owner = self.share.owner if self.share else self.caller.acting_for
-        resource = resources.Documents(
-            owner, self.base, self.scope, self.include_global, self.share
+        return resources.Documents(
+            owner, self.base, self.scope, self.include_global, self.share, filename
         )
-        authorize(self.caller, action, resource)
 
 
 class DocumentScope(NamedTuple):

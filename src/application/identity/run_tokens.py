@@ -47,6 +47,7 @@ def reach(reader: Reader, token: Token, now: datetime) -> RunReach:
         conversation_id=str(run.conversation_id),
         project_id=str(run.project_id),
         may_write=run.access == "write",
+        global_notes=bool(run.global_notes),
         position=run.position,
         started_at=run.created_at,
         expires_at=expires_at,

@@ -20,7 +20,9 @@ class StartRun(Create):
     metadata: Metadata = Field(default_factory=dict, description="At most 64 KiB and 32 levels.")
     expires_in: ExpiresIn = 3600
     access: Access = Field("write", description="What the run's token may do.")
-    global_notes: bool = Field(False, description="Stored with the run. It grants nothing.")
+    global_notes: bool = Field(
+        False, description="Let it also write the global documents under `notes/` in `default`."
+    )
 
 
 class TakeStep(Create):
