@@ -83,8 +83,8 @@ def bootstrap(
 
     resolver = Resolver(uow_factory)
     roots, retention = Roots(uow_factory, resolver), Retention(settings, clock)
-    commands = DocumentCommands(uow_factory, copies, settings.max_document_bytes)
     bases = Bases(uow_factory, copies)
+    commands = DocumentCommands(uow_factory, copies, bases, settings.max_document_bytes)
     directories = DirectoryFollower(uow_factory, resolver)
     scanner = Scanner(uow_factory, copies, commands)
     embedder = Embedder(uow_factory, settings)

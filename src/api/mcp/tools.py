@@ -156,8 +156,6 @@ def add_document(
     knowledge_base: Base = DEFAULT_BASE,
 ) -> results.Document:
     """Save a new document in this scope. To change one that exists, use edit_document."""
-    if knowledge_base == DEFAULT_BASE:
-        context.workstead.bases.ensure(context.caller, DEFAULT_BASE, context.scope.id)
     context.workstead.locator.record(context.caller, context.scope)
     selector, source = context.selector(knowledge_base), Source(filename, content.encode())
     outcome = context.workstead.document_commands.add(selector, source, replace=False)

@@ -3,6 +3,7 @@
 from ...domain.document import Content, Conversion, Document, checked_filename, require_status
 from ...domain.errors import EmptyDocument, RequestIdReused, UnsupportedDocument
 from ...domain.identity import new_id
+from ...domain.policy import Action
 from ...domain.preconditions import Expected, require_version
 from ...materializer.documents.document_files import DocumentFiles
 from ...projections import versions
@@ -10,7 +11,7 @@ from ...projections.appends import APPENDS
 from ...projections.documents import DOCUMENTS, DocumentRow
 from ...text.convert.conversion import CONVERTER_VERSION, needs_conversion
 from ..commit.unit_of_work import Outcome, UnitOfWork, UnitOfWorkFactory
-from .bases import DEFAULT_BASE, Bases
+from .bases import Bases
 from .commands import DocumentCommands, commit_document
 from .copies import Copies
 from .lookup import DocumentScope, ScopeSelector, find_document, open_scope
@@ -36,7 +37,8 @@ class Appends:
     ) -> Outcome[DocumentRow]:
         addition, key = self._addition(selector, request), _key(selector, id, request)
         with open_scope(self._uow_factory, selector) as (uow, scope):
-            find_document(uow.database, scope, id, "live")
+            found = find_document(uow.database, scope, id, "live")
+            selector.authorize(Action.CHANGE, found.filename)
             if repeat := self._repeat(uow, scope, key, addition):
                 return repeat
             row = self._copies.reconcile(uow, id)
@@ -47,8 +49,8 @@ class Appends:
     ) -> Outcome[DocumentRow]:
         """The document is made if there is none, under the same lock as the look for it."""
         addition, filename = self._addition(selector, request), checked_filename(request.filename)
-        if selector.base == DEFAULT_BASE and selector.share is None:
-            self._bases.ensure(selector.caller, DEFAULT_BASE, selector.scope)
+        selector.authorize(Action.CHANGE, filename)
+        self._bases.ensure_default(selector)
         with open_scope(self._uow_factory, selector) as (uow, scope):
             key = _key(selector, f"{scope.base.id}/{scope.id}/{filename}", request)
             if repeat := self._repeat(uow, scope, key, addition):

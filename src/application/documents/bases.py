@@ -9,6 +9,7 @@ from ...domain.document import GLOBAL, Document
 from ...domain.errors import Deleted, KnowledgeBaseExists, WorksteadError
 from ...domain.identity import Caller, new_id
 from ...domain.knowledge_base import BaseName, KnowledgeBase
+from ...domain.notes import DEFAULT_BASE
 from ...domain.paging import Page, Window
 from ...domain.policy import Action, authorize
 from ...domain.preconditions import Expected, require_version
@@ -22,7 +23,7 @@ from ..commit.unit_of_work import Outcome, UnitOfWorkFactory
 from ..past import Moment, views
 from ..requests import Create, example
 from .copies import Copies
-from .lookup import find_base, find_share
+from .lookup import UNMADE, ScopeSelector, find_base, find_scope, find_share
 
 
 class CreateKnowledgeBase(Create):
@@ -74,6 +75,12 @@ class Bases:
         if knowledge_bases.named(self._database, caller.uid, name) is None:
             with suppress(KnowledgeBaseExists):
                 self._create(caller, CreateKnowledgeBase(name=name))
+
+    def ensure_default(self, selector: ScopeSelector) -> None:
+        """The base `default` is made by the first write to it, whoever makes that."""
+        is_default = selector.base == DEFAULT_BASE and selector.share is None
+        if is_default and find_scope(self._database, selector).base.id == UNMADE:
+            self.ensure(selector.caller, DEFAULT_BASE, selector.scope)
 
     def delete(
         self,

@@ -22,8 +22,10 @@ from ...projections.documents import DOCUMENTS, DocumentRow
 from ...text.convert.conversion import CONVERTER_VERSION, convert_file, has_ocr
 from ...text.convert.decoding import decode
 from ..commit.unit_of_work import Outcome, UnitOfWork, UnitOfWorkFactory
+from .bases import Bases
 from .copies import Copies
 from .lookup import (
+    UNMADE,
     DocumentScope,
     ScopeSelector,
     find_document,
@@ -40,9 +42,11 @@ class Source(NamedTuple):
 
 
 class DocumentCommands:
-    def __init__(self, uow_factory: UnitOfWorkFactory, copies: Copies, max_bytes: int) -> None:
+    def __init__(
+        self, uow_factory: UnitOfWorkFactory, copies: Copies, bases: Bases, max_bytes: int
+    ) -> None:
         self._uow_factory, self._copies, self.max_bytes = uow_factory, copies, max_bytes
-        self._database = uow_factory.database
+        self._database, self._bases = uow_factory.database, bases
 
     def add(
         self,
@@ -60,6 +64,7 @@ class DocumentCommands:
         self.require_addable(selector, len(source.data))
         source = source._replace(filename=checked_filename(source.filename))
         selector.authorize(Action.CHANGE, source.filename)
+        self._bases.ensure_default(selector)
         original, text, conversion = Content.of(source.data), None, None
         # Two rounds at most. Converting is slow, so it is done between them, without the lock.
         while True:
@@ -169,6 +174,7 @@ class DocumentCommands:
         converted = self.convert_original(selector, before) if reconvert else None
         with self._changing(selector, id, expected, "trashed") as (uow, row, document):
             filename = row.filename if filename is None else checked_filename(filename)
+            selector.authorize(Action.CHANGE, filename)
             namesake = self.live_named(uow, scope, filename)
             document.restore(filename, uow.load(Document, namesake.id) if namesake else None)
             if converted is None:
@@ -246,6 +252,8 @@ class DocumentCommands:
     ) -> DocumentRow | None:
         """It also requires the scope's directories to be in place, since a write will follow."""
         uow.catch_up()
+        if scope.base.id == UNMADE:  # It was deleted since it was made for this write.
+            raise StaleVersion("The knowledge base was deleted meanwhile. Try again.")
         self._copies.storage(scope.base, scope.id).require()
         row = documents.live_named(self._database, scope.uid, scope.base.id, scope.id, filename)
         row = row and self._copies.reconcile(uow, row.id)

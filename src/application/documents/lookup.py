@@ -16,6 +16,7 @@ from ...domain.errors import (
 )
 from ...domain.grant import Share
 from ...domain.identity import Caller
+from ...domain.notes import DEFAULT_BASE
 from ...domain.policy import Action, authorize, history_start, is_allowed
 from ...projections import grants, knowledge_bases, versions
 from ...projections.checkouts import CHECKOUTS
@@ -24,6 +25,9 @@ from ...projections.knowledge_bases import BaseRow
 from ...projections.projects import PROJECTS
 from ...store.database import Reader
 from ..commit.unit_of_work import UnitOfWork, UnitOfWorkFactory
+
+UNMADE = "unmade"
+"""Stands for the id of the base `default` while there is none. No document has it."""
 
 
 class ScopeSelector(NamedTuple):
@@ -88,6 +92,23 @@ def find_base(reader: Reader, uid: str, name: str) -> BaseRow:
             f"There is no knowledge base '{name}'. List them, or create it first."
         )
     return base
+
+
+def _base_to_read(reader: Reader, uid: str, name: str) -> BaseRow:
+    """The base `default` reads as empty until the first write makes it."""
+    if name != DEFAULT_BASE:
+        return find_base(reader, uid, name)
+    return knowledge_bases.named(reader, uid, name) or BaseRow(
+        uid,
+        UNMADE,
+        version=0,
+        created_at="",
+        updated_at="",
+        name=name,
+        title=None,
+        request_digest=None,
+        position=0,
+    )
 
 
 def find_share(reader: Reader, caller: Caller, name: str, owner: str | None) -> Share | None:
@@ -159,7 +180,7 @@ def find_scope(reader: Reader, selector: ScopeSelector) -> DocumentScope:
     caller, name, scope, include_global, is_resolved, share = selector
     if share:
         return DocumentScope(shared_base(reader, share), GLOBAL, (GLOBAL,), selector.since)
-    base = find_base(reader, caller.uid, name)
+    base = _base_to_read(reader, caller.uid, name)
     if not is_resolved:
         require_scope(reader, caller.uid, scope)
     visible = (scope, GLOBAL) if include_global and scope != GLOBAL else (scope,)
