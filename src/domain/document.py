@@ -121,6 +121,16 @@ class DocumentReverted(Event):
         aggregate.text, aggregate.source_mode = self.text, SourceMode.EDITED
 
 
+class DocumentChangesUndone(Event):
+    """An undo took back the lines of some versions, and kept what others have written since."""
+
+    text: Content
+    versions: list[int]
+
+    def apply(self, aggregate: "Document") -> None:
+        aggregate.text, aggregate.source_mode = self.text, SourceMode.EDITED
+
+
 class DocumentRenamed(Event):
     filename: str
 
@@ -244,6 +254,11 @@ class Document(Aggregate):
         self.require_editable()
         if text != self.text:
             self.trigger_event(DocumentReverted, text=text, to_version=version)
+
+    def undo_changes(self, versions: list[int], text: Content) -> None:
+        if text != self.text:
+            self.require_editable()
+            self.trigger_event(DocumentChangesUndone, text=text, versions=versions)
 
     def rename(self, filename: str, namesake: "Document | None") -> None:
         """`namesake` is the live document that has this filename in the scope, if one does."""

@@ -12,6 +12,7 @@ from ..domain.document import (
     Conversion,
     DocumentAdded,
     DocumentAppended,
+    DocumentChangesUndone,
     DocumentEdited,
     DocumentEditSetAside,
     DocumentLocked,
@@ -148,9 +149,11 @@ def _renamed(rows: Rows, event: DocumentRenamed, record: Record) -> None:
     _set_filename(rows.changed(DOCUMENTS, record), event.filename)
 
 
-@DOCUMENTS.on(DocumentEdited, DocumentAppended, DocumentReverted)
+@DOCUMENTS.on(DocumentEdited, DocumentAppended, DocumentReverted, DocumentChangesUndone)
 def _edited(
-    rows: Rows, event: DocumentEdited | DocumentAppended | DocumentReverted, record: Record
+    rows: Rows,
+    event: DocumentEdited | DocumentAppended | DocumentReverted | DocumentChangesUndone,
+    record: Record,
 ) -> None:
     document = rows.changed(DOCUMENTS, record)
     document.text_hash, document.size = event.text.hash, event.text.size

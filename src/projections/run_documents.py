@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..domain.document import (
     DocumentAdded,
     DocumentAppended,
+    DocumentChangesUndone,
     DocumentEdited,
     DocumentRenamed,
     DocumentReplaced,
@@ -26,6 +27,7 @@ DOCUMENT_CHANGES = (
     DocumentReplaced,
     DocumentEdited,
     DocumentAppended,
+    DocumentChangesUndone,
     DocumentReverted,
     DocumentRenamed,
     DocumentTrashed,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..domain.document import (
     DocumentAdded,
     DocumentAppended,
+    DocumentChangesUndone,
     DocumentEdited,
     DocumentEditSetAside,
     DocumentReplaced,
@@ -24,6 +25,7 @@ _CAUSES: dict[type[Event], str] = {
     DocumentEdited: "edited",
     DocumentAppended: "appended",
     DocumentReverted: "reverted",
+    DocumentChangesUndone: "edited",
     DocumentEditSetAside: "set_aside",
 }
 
@@ -52,6 +54,7 @@ def _written(
     | DocumentEdited
     | DocumentAppended
     | DocumentReverted
+    | DocumentChangesUndone
     | DocumentEditSetAside,
     record: Record,
 ) -> None:

@@ -198,7 +198,16 @@ class Story:
         ok(alice.post(url, json={"expires_in": 1}), 201)
         self.clock.advance(seconds=1)
         self.workstead.run_expiry.step()
+        self.notes()
         self.ask("/v1/runs", f"/v1/runs/{run.id}/steps")
+
+    def notes(self):
+        """A run's note is undone after someone has appended to it."""
+        run = self.alice.start_run(self.alice.start_conversation(), global_notes=True)
+        ok(ScopeClient(self.alice.as_run(run), "default").append("notes/index.md", "One\n"), 201)
+        ok(ScopeClient(self.alice, "default").append("notes/index.md", "Two\n"))
+        self.alice.finish_run(run)
+        self.alice.undo(run)
 
     def checkout(self):
         """Recorded directly, since a real checkout would put this machine's path in the log."""

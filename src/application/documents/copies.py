@@ -37,6 +37,7 @@ _CHANGES_TO_FILES = (
     events.DocumentEdited,
     events.DocumentAppended,
     events.DocumentReverted,
+    events.DocumentChangesUndone,
     events.DocumentRenamed,
     events.DocumentTrashed,
     events.DocumentRestored,

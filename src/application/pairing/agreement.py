@@ -25,6 +25,7 @@ _WITH_CONTENT = (
     "DocumentEdited",
     "DocumentAppended",
     "DocumentReverted",
+    "DocumentChangesUndone",
     "DocumentEditSetAside",
 )
 

@@ -16,6 +16,7 @@ from ...projections.documents import DOCUMENTS
 from ...store.database import Database
 from ..documents.copies import Copies
 from .changes import RunChanges
+from .document_history import DocumentHistory
 from .documents import DocumentChange
 from .queries import RunQueries
 
@@ -52,11 +53,14 @@ class RunDiffs:
         row = DOCUMENTS.find(self._database, uid, change.document.id)
         if row is None or not change.kept:
             raise HistoryExpired(f"The document '{change.document.filename}' was purged.")
-        files = self._copies.files(row)
-        old, new = (
-            Item.of(S_IFREG | 0o644, files.version(it.text.hash)) if it else None
-            for it in (change.before, change.after)
-        )
+        read = self._copies.files(row).version
+        before, after = (read(it.text.hash) if it else None for it in (change.before, change.after))
+        if change.is_interleaved and after:  # What others wrote meanwhile goes on both sides.
+            first, last = change.own[0], change.own[-1]
+            lines = DocumentHistory.of(self._database, uid, row.id).lines(read, first, last)
+            lines.take_back(last + 1, change.own)
+            before = lines.text or None
+        old, new = (Item.of(S_IFREG | 0o644, it) if it else None for it in (before, after))
         return _in_chunks(patch(change.document.filename, old, new))
 
 

@@ -1,24 +1,35 @@
 """The documents that a run changed. Events name the token, so no change here is in doubt."""
 
 from collections.abc import Collection
-from copy import copy
 from typing import NamedTuple, cast
 
 from ...domain.document import Document
 from ...domain.run import ChangeType
-from ...projections.run_documents import DOCUMENT_CHANGES
-from ...store import log
 from ...store.database import Reader
+from .document_history import DocumentHistory
+
+
+class Renaming(NamedTuple):
+    old: str
+    new: str
 
 
 class DocumentChange(NamedTuple):
     before: Document | None
     after: Document | None
     """The document as the run found and left it. None if it was absent or in the trash."""
-    versions: tuple[int, int]
-    """Of those two, even if it was in the trash. The first is 0 if the run made it."""
+    own: tuple[int, ...]
+    """The versions that the run made between the two, in order."""
+    is_interleaved: bool
+    """Whether others changed the text between those, too."""
+    renaming: Renaming | None
     kept: bool
     """False once it is purged."""
+
+    @property
+    def versions(self) -> tuple[int, int]:
+        """As found and as left, even in the trash. The first is 0 if the run made it."""
+        return self.own[0] - 1, self.own[-1]
 
     @property
     def change(self) -> ChangeType:
@@ -32,26 +43,36 @@ class DocumentChange(NamedTuple):
 def document_change(
     reader: Reader, uid: str, id: str, versions: Collection[int]
 ) -> DocumentChange | None:
-    """The net effect of these versions. Someone else's among them becomes the starting point."""
-    document = before = after = None
-    is_own_streak, found = False, 0
-    for record in log.of_subject(reader, uid, id, 0):
-        event, is_own = record.event(), record.version in versions
-        if is_own and not is_own_streak:
-            before, found = _if_live(document), record.version - 1
-        document = cast(Document, event.mutate(document))
-        if is_own:
-            after = _if_live(document)
-        if is_own or isinstance(event, DOCUMENT_CHANGES):
-            is_own_streak = is_own
-    if document is None or _content(before) == _content(after):
+    """The net effect of these versions.
+
+    Someone else's change among them becomes the starting point. Not so in a document that is
+    appended to, where writers are expected to take turns.
+    """
+    history, own = DocumentHistory.of(reader, uid, id), tuple(sorted(versions))
+    if history.version < own[-1]:
         return None
-    return DocumentChange(before, after, (found, max(versions)), kept=document.status != "purged")
+    renaming = _renaming(history, own)
+    if not history.has_appends(through=own[-1]):
+        others = history.changes_by_others(own, through=own[-1])
+        own = tuple(it for it in own if it > max(others, default=0))
+    is_interleaved = bool(history.changes_by_others(own, through=own[-1]))
+    before, after = history.if_live(own[0] - 1), history.if_live(own[-1])
+    is_same = _content(before) == _content(after) and not (renaming or is_interleaved)
+    if is_same or not (before or after):
+        return None
+    kept = history.at(history.version).status != "purged"
+    return DocumentChange(before, after, own, is_interleaved, renaming, kept)
 
 
-def _if_live(document: Document | None) -> Document | None:
-    return copy(document) if document and document.status == "live" else None
+def _renaming(history: DocumentHistory, own: tuple[int, ...]) -> Renaming | None:
+    """A name that someone else gave it meanwhile becomes the starting point."""
+    net = None
+    for version in own:
+        old, new = history.at(max(version - 1, 1)).filename, history.at(version).filename
+        if old != new:
+            net = Renaming(net.old if net and net.new == old else old, new)
+    return net if net and net.old != net.new else None
 
 
 def _content(document: Document | None) -> object:
-    return document and (document.filename, document.original, document.text)
+    return document and (document.original, document.text)
