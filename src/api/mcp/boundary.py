@@ -19,7 +19,6 @@ from ...domain.errors import (
     ProjectNotFound,
 )
 from ...domain.identity import Caller, RunReach
-from ...domain.notes import DEFAULT_BASE
 from ...domain.policy import Action, authorize
 from ...materializer.documents.checkouts import Disk, WholeDisk, WorkspaceOnly
 from .working_directory import Roots, WorkingDirectory

@@ -52,7 +52,7 @@ def passages_page(found: results.Passages, offset: int) -> results.Passages:
 
 
 def context_page(window: Window, fetch: Callable[[Window], results.Context]) -> results.Context:
-    """One run of pages holds the instructions and then the documents, each of them once."""
+    """One run of pages holds the notes, the instructions and the documents, each of them once."""
     resumed = _INSTRUCTIONS_CURSOR.fullmatch(window.cursor or "")
     if window.cursor and not resumed:
         return list_page(window, lambda it: fetch(it).model_copy(update={"instructions": ""}))
@@ -63,10 +63,12 @@ def context_page(window: Window, fetch: Callable[[Window], results.Context]) -> 
         raise InvalidRequest("cursor: the instructions have changed. Start again without one.")
     offset = int(resumed[1]) if resumed else 0
     rest = whole.instructions[offset:]
+    shown = {"notes": [], "notes_guide": ""} if resumed else {}
+    whole = whole.model_copy(update=shown)
 
     def with_documents(documents: Window) -> results.Context:
         page = whole if documents.limit == window.limit else fetch(documents)
-        return page.model_copy(update={"instructions": rest})
+        return page.model_copy(update={"instructions": rest, **shown})
 
     def instructions_alone(count: int) -> results.Context:
         return whole.model_copy(
@@ -79,4 +81,6 @@ def context_page(window: Window, fetch: Callable[[Window], results.Context]) -> 
         )
 
     page = list_page(Window(window.limit), with_documents)
-    return page if not rest or budget.fits(page) else budget.fitted(len(rest), instructions_alone)
+    if budget.fits(page) or not (rest or page.notes):
+        return page
+    return budget.fitted(len(rest), instructions_alone)

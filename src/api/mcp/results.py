@@ -66,9 +66,20 @@ class Excerpt(Document):
     next_offset: int | None = Field(description="Pass as offset to read on. Null at the end.")
 
 
+class NoteStart(Model):
+    document_id: str
+    project_id: str
+    filename: str
+    text: str
+    truncated: bool
+    notice: str | None
+
+
 class Context(Documents):
     kind: str = Field(description="project, checkout or global.")
     name: str | None
     path: str | None = Field(description="A project's workdir, or where a checkout is.")
     instructions: str = Field(description="Long ones go on in the next pages.")
+    notes: list[NoteStart] = Field(description="What earlier conversations left. First page only.")
+    notes_guide: str
     note: str | None = None

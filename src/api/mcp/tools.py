@@ -37,7 +37,7 @@ Cursor = Annotated[str | None, Field(description="The next_cursor of the result 
 
 
 def get_context(context: ToolContext, limit: Limit = 50, cursor: Cursor = None) -> results.Context:
-    """Call this first: which project or checkout you are in, its instructions and its documents."""
+    """Call this first: your project or checkout, with its instructions, notes and documents."""
 
     def fetch(window: Window) -> results.Context:
         found = context.workstead.contexts.of_scope(context.caller, context.scope, window)

@@ -3,9 +3,10 @@
 import json
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 from pydantic.json_schema import SkipJsonSchema
 
+from ...application.documents.notes import NOTE_BYTES
 from ...application.requests import example
 from ...domain.conversation import ConversationStatus
 from ...domain.project import DirectoryMode
@@ -105,10 +106,43 @@ class Workdir(Schema):
     workspace_host_path: str | None = absent_if_none("For a service: what a sandbox mounts.")
 
 
+_NOTE = {
+    "document_id": EXAMPLE_DOCUMENT["id"],
+    "project_id": "global",
+    "filename": "notes/index.md",
+    "text": "- Reports go out on Fridays.\n",
+    "truncated": False,
+    "notice": None,
+}
+_OWNED_DOCUMENT = EXAMPLE_DOCUMENT | {"owner": "ann"}
+
+
+class NoteStart(Schema):
+    model_config = example(**_NOTE)
+
+    document_id: str
+    project_id: str = Field(description="Its scope: the project's id, or `global`.")
+    filename: str
+    text: str = Field(description=f"Its start: at most {NOTE_BYTES:,} bytes.")
+    truncated: bool = Field(description="Whether the note holds more than `text`.")
+    notice: str | None = Field(description="For the model, if it is cut or cannot be read.")
+
+
+class ContextDocument(Document):
+    model_config = example(**_OWNED_DOCUMENT)
+
+    owner: str = Field(
+        validation_alias=AliasChoices("owner", "uid"),
+        description="The uid of its base's owner. For a shared one, pass it as `owner`.",
+    )
+
+
 EXAMPLE_CONTEXT: dict[str, Any] = {
     "workdir": _WORKDIR,
     "instructions": "Write in British English.",
-    "documents": [EXAMPLE_DOCUMENT],
+    "notes": [_NOTE],
+    "notes_guide": "Notes outlast this conversation. …",
+    "documents": [_OWNED_DOCUMENT],
     "next_cursor": "WzQyXQ",
 }
 
@@ -118,7 +152,11 @@ class Context(Schema):
 
     workdir: Workdir
     instructions: str
-    documents: list[Document] = Field(
-        description="The project's and the global ones, in all bases."
+    notes: list[NoteStart] = Field(
+        description="The project's `notes/index.md`, then the global one. On the first page only."
+    )
+    notes_guide: str = Field(description="Tells a model how to keep notes. On the first page only.")
+    documents: list[ContextDocument] = Field(
+        description="The project's and the global ones in all bases, and accepted shared ones."
     )
     next_cursor: str | None = Field(description="Pass it as `cursor` for more documents.")

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from io import FileIO
 
 from ...domain import resources
-from ...domain.document import GLOBAL, require_status
+from ...domain.document import require_status
 from ...domain.errors import DocumentNotFound, Purged
 from ...domain.identity import Caller
 from ...domain.paging import Page, Window
 from ...domain.policy import Action, authorize
-from ...projections import documents, knowledge_bases, versions
+from ...projections import documents, versions
 from ...projections.documents import DOCUMENTS, DocumentRow, NameFilter
 from ...projections.knowledge_bases import BaseRow
 from ...projections.versions import VersionRow
@@ -75,14 +75,6 @@ class DocumentQueries:
         bases = (it.base for it in find_scopes(self._database, BasesSelector(caller)))
         found = sorted((it for it in bases if it.position < before), key=lambda it: -it.position)
         return window.page(found, lambda base: [base.position])
-
-    def in_all_bases(self, caller: Caller, scope: str, window: Window) -> Page[DocumentRow]:
-        """A scope's live documents, with the global ones."""
-        wanted = resources.Documents(caller.acting_for, None, scope, include_global=True)
-        authorize(caller, Action.READ, wanted)
-        bases = knowledge_bases.ids(self._database, caller.uid)
-        scopes = tuple({scope, GLOBAL})
-        return documents.listed(self._database, caller.uid, bases, scopes, "live", window)
 
     def get(self, selector: ScopeSelector, id: str, as_of: Moment | None = None) -> DocumentRow:
         with self._found(selector, id, as_of) as (_, document):

@@ -8,12 +8,12 @@ from ...domain import resources
 from ...domain.document import GLOBAL
 from ...domain.errors import DocumentNotFound, InvalidRequest, KnowledgeBaseNotFound
 from ...domain.identity import Caller
+from ...domain.notes import DEFAULT_BASE
 from ...domain.policy import Action, authorize, history_start
 from ...domain.text import canonical_id
 from ...projections import documents, knowledge_bases
 from ...projections.documents import DOCUMENTS
 from ...store.database import Reader
-from .bases import DEFAULT_BASE
 from .lookup import DocumentScope, ScopeSelector, accepted_scopes, find_scope, require_scope
 
 

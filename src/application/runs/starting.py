@@ -8,7 +8,6 @@ from ...domain import resources
 from ...domain.conversation import Conversation
 from ...domain.errors import Forbidden, RunEnded
 from ...domain.identity import Caller, Interface, new_id
-from ...domain.paging import Window
 from ...domain.paths import RelativePath
 from ...domain.policy import Action, authorize, is_allowed
 from ...domain.preconditions import Expected, require_version
@@ -20,7 +19,6 @@ from ...projections.runs import RUNS, Located, RunRow
 from ...store.records import timestamp
 from ..commit.unit_of_work import Outcome, UnitOfWork, UnitOfWorkFactory
 from ..context import Context, Contexts
-from ..documents.locating import ResolvedScope
 from ..identity import run_tokens
 from ..projects.conversations import Workdir
 from ..projects.resolver import Resolver
@@ -69,8 +67,8 @@ class RunStarter:
             else:
                 outcome = self._try(caller, id, conversation_id, request, expected, progress)
         located, token, workdir = outcome.resource
-        context = self._contexts.of_scope(caller, ResolvedScope(workdir.project_id), Window())
-        return Outcome(Started(located, token, context._replace(workdir=workdir)), outcome.position)
+        context = self._contexts.of_run(caller, located.run, workdir)
+        return Outcome(Started(located, token, context), outcome.position)
 
     def in_checkout(
         self,

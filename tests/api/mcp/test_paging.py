@@ -108,6 +108,22 @@ def test_a_context_gives_its_instructions_and_then_its_documents(agent, alice, l
     assert all("next_cursor" in page.note for page in found if not page["items"])
 
 
+@pytest.mark.parametrize("instructions", ["", "旧" * 5000], ids=["none", "long"])
+def test_a_context_gives_both_notes_once_on_its_first_page(agent, alice, instructions):
+    scope = {"project_id": alice.link("app", instructions=instructions).id}
+    for where in (scope, {"project_id": "global"}):
+        agent.add_document(filename="notes/index.md", content='"记"' * 3000, **where)
+    agent.add_document(filename=f"{'🦩' * 1000}.md", content="Text.", **scope)
+    first, *later = found = pages(agent, "get_context", **scope)
+    assert [(it.project_id, it.truncated) for it in first.notes] == [
+        (scope["project_id"], True),
+        ("global", True),
+    ]
+    assert {(len(page.notes), page.notes_guide) for page in later} == {(0, "")}
+    assert "".join(page.instructions for page in found) == instructions
+    assert len(column(found, "filename")) == 3
+
+
 def test_pages_of_two_versions_of_the_instructions_are_not_mixed(agent, alice):
     id = alice.link("app", instructions="旧" * 9000).id
     cursor = agent.get_context(project_id=id).next_cursor

@@ -115,3 +115,13 @@ def test_the_token_of_a_run_that_ended_calls_no_tool(token_of_run, clock):
     clock.advance(seconds=60)
     for tool in READING + WRITING:
         problem(send(agent, tool), 401, "unauthenticated")
+
+
+def test_a_run_leaves_a_global_note_for_a_conversation_in_another_project(alice, token_of_run):
+    note = {"filename": "notes/index.md", "content": "Fridays.", "project_id": "global"}
+    assert call(token_of_run(), "add_document", **note) == "forbidden"
+    writer = token_of_run(global_notes=True)
+    assert call(writer, "add_document", **note | {"filename": "rules.md"}) == "forbidden"
+    assert call(writer, "add_document", **note).project_id == "global"
+    context = call(token_of_run(alice.start_conversation()), "get_context")
+    assert [it.text.strip() for it in context.notes] == ["Fridays."]

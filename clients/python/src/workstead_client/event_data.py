@@ -96,6 +96,11 @@ class DocumentAppendedData(TypedDict):
     request_key: str
 
 
+class DocumentChangesUndoneData(TypedDict):
+    text: EventContent
+    versions: list[int]
+
+
 class DocumentEditSetAsideData(TypedDict):
     text: EventContent
 

@@ -97,10 +97,36 @@ class Conflict(Model, kw_only=True):
 class Context(Model, kw_only=True):
     workdir: Workdir
     instructions: str
-    documents: list[Document]
-    """The project's and the global ones, in all bases."""
+    notes: list[NoteStart]
+    """The project's `notes/index.md`, then the global one. On the first page only."""
+    notes_guide: str
+    """Tells a model how to keep notes. On the first page only."""
+    documents: list[ContextDocument]
+    """The project's and the global ones in all bases, and accepted shared ones."""
     next_cursor: str | None
     """Pass it as `cursor` for more documents."""
+
+
+class ContextDocument(Model, kw_only=True):
+    id: str
+    created_at: datetime
+    updated_at: datetime
+    version: int
+    knowledge_base: str
+    project_id: str
+    """Its scope: `global`, or a project's or a checkout's id."""
+    filename: str
+    source_mode: str
+    """One of `converted`, `edited`."""
+    locked: bool
+    size: int
+    """In bytes: of the original, or of the Markdown once edited."""
+    omissions: list[Omission]
+    """What the conversion of its original could not read."""
+    deleted_at: datetime | None
+    """When it was moved to the trash."""
+    owner: str
+    """The uid of its base's owner. For a shared one, pass it as `owner`."""
 
 
 class Conversation(Model, kw_only=True):
@@ -340,6 +366,19 @@ class MatchingLinePage(Model, kw_only=True):
     """Null on the last page."""
     degraded: str | None
     """Which documents could not be read, if any."""
+
+
+class NoteStart(Model, kw_only=True):
+    document_id: str
+    project_id: str
+    """Its scope: the project's id, or `global`."""
+    filename: str
+    text: str
+    """Its start: at most 4,096 bytes."""
+    truncated: bool
+    """Whether the note holds more than `text`."""
+    notice: str | None
+    """For the model, if it is cut or cannot be read."""
 
 
 class Omission(Model, kw_only=True):

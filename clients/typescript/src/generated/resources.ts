@@ -694,7 +694,7 @@ export interface RunsStartOptions extends CallOptions, Conditions {
   expires_in?: number | undefined;
   /** What the run's token may do. Default: `"write"`. */
   access?: "read" | "write" | undefined;
-  /** Stored with the run. It grants nothing. Default: `false`. */
+  /** Let it also write the global documents under `notes/` in `default`. Default: `false`. */
   global_notes?: boolean | undefined;
 }
 

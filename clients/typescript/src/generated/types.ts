@@ -76,6 +76,7 @@ export type CloudEvent =
   | ConversationUnpinnedEvent
   | DocumentAddedEvent
   | DocumentAppendedEvent
+  | DocumentChangesUndoneEvent
   | DocumentEditSetAsideEvent
   | DocumentEditedEvent
   | DocumentLockedEvent
@@ -125,10 +126,35 @@ export interface ConflictDetails {
 export interface Context {
   workdir: Workdir;
   instructions: string;
-  /** The project's and the global ones, in all bases. */
-  documents: Document[];
+  /** The project's `notes/index.md`, then the global one. On the first page only. */
+  notes: NoteStart[];
+  /** Tells a model how to keep notes. On the first page only. */
+  notes_guide: string;
+  /** The project's and the global ones in all bases, and accepted shared ones. */
+  documents: ContextDocument[];
   /** Pass it as `cursor` for more documents. */
   next_cursor: string | null;
+}
+
+export interface ContextDocument {
+  id: string;
+  created_at: string;
+  updated_at: string;
+  version: number;
+  knowledge_base: string;
+  /** Its scope: `global`, or a project's or a checkout's id. */
+  project_id: string;
+  filename: string;
+  source_mode: SourceMode;
+  locked: boolean;
+  /** In bytes: of the original, or of the Markdown once edited. */
+  size: number;
+  /** What the conversion of its original could not read. */
+  omissions: Omission[];
+  /** When it was moved to the trash. */
+  deleted_at: string | null;
+  /** The uid of its base's owner. For a shared one, pass it as `owner`. */
+  owner: string;
 }
 
 export interface Conversation {
@@ -427,6 +453,19 @@ export interface Move {
   to: string;
 }
 
+export interface NoteStart {
+  document_id: string;
+  /** Its scope: the project's id, or `global`. */
+  project_id: string;
+  filename: string;
+  /** Its start: at most 4,096 bytes. */
+  text: string;
+  /** Whether the note holds more than `text`. */
+  truncated: boolean;
+  /** For the model, if it is cut or cannot be read. */
+  notice: string | null;
+}
+
 export interface Omission {
   /** A kind, like `image` or `scanned_page`. */
   what: string;
@@ -669,7 +708,7 @@ export interface StartRun {
   expires_in?: number;
   /** What the run's token may do. Default: `"write"`. */
   access?: "read" | "write";
-  /** Stored with the run. It grants nothing. Default: `false`. */
+  /** Let it also write the global documents under `notes/` in `default`. Default: `false`. */
   global_notes?: boolean;
 }
 
@@ -1061,6 +1100,12 @@ export interface DocumentAppendedData {
   request_key: string;
 }
 
+/** An undo took back the lines of some versions, and kept what others have written since. */
+export interface DocumentChangesUndoneData {
+  text: EventContent;
+  versions: number[];
+}
+
 /** An outside edit that is kept as a version, though it may not become the current text. */
 export interface DocumentEditSetAsideData {
   text: EventContent;
@@ -1425,6 +1470,8 @@ export type ConversationUnpinnedEvent = EventAttributes & { type: "workstead.Con
 export type DocumentAddedEvent = EventAttributes & { type: "workstead.DocumentAdded"; data: DocumentAddedData; };
 
 export type DocumentAppendedEvent = EventAttributes & { type: "workstead.DocumentAppended"; data: DocumentAppendedData; };
+
+export type DocumentChangesUndoneEvent = EventAttributes & { type: "workstead.DocumentChangesUndone"; data: DocumentChangesUndoneData; };
 
 export type DocumentEditSetAsideEvent = EventAttributes & { type: "workstead.DocumentEditSetAside"; data: DocumentEditSetAsideData; };
 

@@ -231,7 +231,8 @@ class AsyncRuns(AsyncResource):
             metadata: At most 64 KiB and 32 levels.
             expires_in: Seconds, up to a year. Default: `3600`.
             access: What the run's token may do. Default: `"write"`.
-            global_notes: Stored with the run. It grants nothing. Default: `false`.
+            global_notes: Let it also write the global documents under `notes/` in `default`.
+                Default: `false`.
         """
         call = Call(
             "POST",
