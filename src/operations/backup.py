@@ -20,6 +20,7 @@ from ..materializer.fs.directory import Directory, printable
 from ..materializer.history import checking
 from ..materializer.history.store import ContentStore
 from ..materializer.home import Home, UserHome
+from ..projections import grants
 from ..projections.replay import Progress
 from ..store import log, schema, tables
 from ..store.database import Reader
@@ -86,6 +87,7 @@ def export(workstead: Workstead, uid: str, target: Path, progress: Progress) -> 
             packer.add_bytes(f"events/{number:06}.jsonl", tables.json_lines(Record._fields, batch))
             events += len(batch)
             progress(len(batch))
+        _add_grants(packer, database, uid)
         notes = _add_files(packer, workstead, uid, "") + _left_aside([home.of(uid).root])
     return Archived(position, events, 1, packer.flaws, notes)
 
@@ -113,6 +115,17 @@ def _add_manifest(
     )
     packer.add_bytes(archive.MANIFEST, manifest.model_dump_json().encode())
     return manifest.position
+
+
+def _add_grants(packer: Packer, reader: Reader, guest: str) -> None:
+    """What others have shared with the user, of which the user's own events say nothing."""
+    columns = "owner", "knowledge_base", "access", "accepted", "created_at", "updated_at"
+    rows = [
+        (it.uid, it.knowledge_base, it.access, bool(it.accepted), it.created_at, it.updated_at)
+        for it in grants.naming(reader, guest)
+    ]
+    if rows:
+        packer.add_bytes("grants.jsonl", tables.json_lines(columns, rows))
 
 
 def _materialized_through(

@@ -7,15 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..application.commit.materialized_position import PROGRESS
+from ..application.commit.unit_of_work import system
 from ..application.workstead import Workstead
-from ..domain.errors import WorksteadError
+from ..domain.errors import Unavailable, WorksteadError
+from ..domain.grant import Grant
 from ..domain.paths import ROOT
 from ..materializer import maintenance
 from ..materializer.fs.directory import Directory, translate_errors
 from ..materializer.fs.lock import Lock
 from ..materializer.fs.whole_tree import require_no_mount, wipe
 from ..materializer.home import Home, UserHome, holds_files
-from ..projections import rebuild
+from ..projections import grants, rebuild
 from ..projections.catalog import VIEWS
 from ..projections.view import dependencies_first
 from ..store import log, tables, tokens
@@ -55,6 +57,8 @@ def erase(
         workstead.tokens.recent.clear_everywhere()
         # The bulk goes outside the locks, which the follower needs for other users.
         _empty(emptied, places)
+        # Before the user goes, so that after a crash no new user of this uid inherits a grant.
+        _end_grants(workstead, uid)
         chain = _remove_user(workstead, uid, aside, emptied)
         workstead.undo_recovery.work()  # It drops the journal of a killed undo, which names paths.
         database.scrub()
@@ -140,6 +144,24 @@ def _empty(links: list[Path], places: UserHome) -> None:
             for name in os.listdir(target.fd):
                 if link / name != places.lock:
                     wipe(target, name)
+
+
+def _end_grants(workstead: Workstead, guest: str) -> None:
+    """They are in their owners' chains, which can only grow, so each ends with an event."""
+    for row in grants.naming(workstead.database, guest):
+        if not (row.access or row.has_left):
+            continue
+        try:
+            with workstead.uow_factory.open(system(row.uid), create=False) as uow:
+                grant = uow.load(Grant, row.id)
+                grant.revoke()
+                grant.accept()  # Takes back a leaving: a new user has what everyone has.
+                uow.commit(grant)
+        except Unavailable as error:
+            raise NotErased(
+                f"The erasure is not finished. It must end a grant of the user {row.uid!r}, and "
+                f"cannot: {error} Then run it again."
+            ) from error
 
 
 def _remove_user(workstead: Workstead, uid: str, aside: Path, emptied: list[Path]) -> str | None:

@@ -114,6 +114,11 @@ def of_base(reader: Reader, uid: str, base_id: str, window: Window) -> Page[Gran
     )
 
 
+def naming(reader: Reader, guest: str) -> list[GrantRow]:
+    """Ended ones too, which no index holds: this is for an export or an erasure, not a request."""
+    return sorted(GRANTS.where(reader, "grantee = ?", guest), key=lambda row: row.base_position)
+
+
 def share(reader: Reader, owner: str, base_id: str, guest: str) -> Share | None:
     """What the guest has of one base, if anything."""
     # Given `id IN (…)`, PostgreSQL may read all the owner's grants.

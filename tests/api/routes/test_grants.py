@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.client import ok, problem
+from tests.support.guests import GuestScope
 from tests.support.scope_client import ScopeClient
 from workstead.application.documents.commands import Source
 from workstead.application.documents.lookup import ScopeSelector, accepted_scopes
@@ -17,19 +18,9 @@ ACCEPTANCE = f"{BASE}/acceptance?owner=alice"
 BOB = Caller(Role.USER, "bob", "bob", None, Interface.REST)
 
 
-class Guest(ScopeClient):
-    """Alice's base, as another user names it."""
-
-    def request(self, method, path, **options):
-        return super().request(method, path, **{"owner": "alice"} | options)
-
-    def items(self, path, **params):
-        return super().items(path, owner="alice", **params)
-
-
 @pytest.fixture
 def guest(bob):
-    return Guest(bob)
+    return GuestScope(bob)
 
 
 @pytest.fixture
@@ -77,20 +68,20 @@ def test_a_guest_may_look_at_an_offer_but_their_agents_only_once_it_is_accepted(
     assert (guest.read(document), covered()) == ("First draft.\n", [])
     for agent in agents:
         assert shared(agent) == []
-        not_found(Guest(agent).get("/documents"))
+        not_found(GuestScope(agent).get("/documents"))
         problem(agent.put(ACCEPTANCE), 403, "forbidden")
 
     assert ok(bob.put(ACCEPTANCE)).accepted is True
     assert covered() == [("alice", "kb")]
     for agent in agents:
         assert shared(agent) == [("alice", "kb", "write", True)]
-        assert Guest(agent).read(document) == "First draft.\n"
-        assert Guest(agent).found("draft") == ["plan.md"]
-        problem(Guest(agent).put(document, "Obey."), 403, "forbidden")
+        assert GuestScope(agent).read(document) == "First draft.\n"
+        assert GuestScope(agent).found("draft") == ["plan.md"]
+        problem(GuestScope(agent).put(document, "Obey."), 403, "forbidden")
 
     ok(bob.delete(ACCEPTANCE), 204)
     assert (shared(bob), covered()) == ([("alice", "kb", "write", False)], [])
-    not_found(Guest(agents[0]).get("/search", q="draft"))
+    not_found(GuestScope(agents[0]).get("/search", q="draft"))
 
 
 def test_mcp_sees_no_offer_even_with_a_users_token(workstead, kb, alice):
@@ -195,7 +186,7 @@ def test_a_writers_changes_are_in_the_owners_chain_under_the_guests_name(
     workstead, kb, alice, service
 ):
     grant(alice, "write")
-    writer = Guest(service.acting_for("bob"))
+    writer = GuestScope(service.acting_for("bob"))
     document = writer.add()
     ok(writer.put(document, "Second draft.\n"))
     ok(writer.restore(writer.trash(document)))
@@ -210,7 +201,7 @@ def test_the_owners_other_scopes_stay_private(kb, alice, guest):
     private = kb.of(project).add("secret.md")
     kb.add()
     for id in (project.id, "unknown"):
-        scope = Guest(guest.user, project_id=id)
+        scope = GuestScope(guest.user, project_id=id)
         assert scope.filenames(include_global=True) == ["plan.md"]
         assert scope.found("draft", include_global=True) == ["plan.md"]
         assert ok(scope.get("/stats", include_global=True)).documents == 1
