@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ..application import past
 from ..domain.conversation import ConversationBound, ConversationDeleted, ConversationRestored
+from ..domain.document import GLOBAL
 from ..domain.errors import NotFound
 from ..domain.project import (
     ProjectCreated,
@@ -17,6 +18,7 @@ from ..domain.project import (
 from ..projections.checkouts import CHECKOUTS
 from ..projections.conversations import CONVERSATIONS
 from ..projections.documents import DOCUMENTS
+from ..projections.grants import GRANTS
 from ..projections.knowledge_bases import BASES
 from ..projections.projects import PROJECTS
 from ..projections.runs import RUNS
@@ -79,9 +81,16 @@ KINDS = [
     Kind(
         "documents",
         DOCUMENTS,
-        fields="id uid knowledge_base project_id filename status source_mode locked size "
+        fields="id uid base_id knowledge_base project_id filename status source_mode locked size "
         "original_hash text_hash created_at updated_at deleted_at version",
         summary="id uid status knowledge_base project_id filename",
+    ),
+    Kind(
+        "grants",
+        GRANTS,
+        fields="id uid base_id knowledge_base grantee access accepted has_left created_at "
+        "updated_at version",
+        summary="id uid knowledge_base grantee access accepted",
     ),
 ]
 
@@ -89,6 +98,9 @@ _DECODERS: dict[str, Callable[[Any], Any]] = {
     "internal": bool,
     "pinned": bool,
     "locked": bool,
+    "accepted": bool,
+    "has_left": bool,
+    "grantee": lambda uid: uid or None,  # None is everyone.
     "metadata": json.loads,
     "counts": dict,
 }
@@ -120,7 +132,7 @@ def users(reader: Reader, uid: str | None, subject: str | None) -> list[str]:
 
 
 def at(reader: Reader, uids: list[str], position: int, subject: str | None = None) -> State:
-    """A subject comes with the project that it belongs to."""
+    """A subject comes with the project that it belongs to, and the grants that reach it."""
     state: State = {kind.name: [] for kind in KINDS}
     for uid in uids:
         with past.views_at(reader, uid, position) as views:
@@ -133,6 +145,8 @@ def at(reader: Reader, uids: list[str], position: int, subject: str | None = Non
         return state
     named = [row for rows in state.values() for row in rows if row["id"] == subject]
     ids = {subject, *(row.get("project_id") for row in named)}
+    bases = {subject, *(row["base_id"] for row in named if row.get("project_id") == GLOBAL)}
+    ids |= {grant["id"] for grant in state["grants"] if grant["base_id"] in bases}
     return {name: [row for row in rows if row["id"] in ids] for name, rows in state.items()}
 
 

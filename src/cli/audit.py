@@ -31,6 +31,7 @@ from .terminal import (
     print_lines,
     progress,
     report,
+    shown_grantee,
     uid,
 )
 
@@ -143,7 +144,7 @@ def print_state(
     path: str | None,
     as_json: bool,
 ) -> None:
-    """Print projects, conversations, runs and documents' records as they were.
+    """Print projects, conversations, runs, documents' records and grants as they were.
 
     With --subject, also who set or changed its directory, before that moment and since. With --run
     or --path, also who changed which file, with its hashes before and after.
@@ -167,6 +168,8 @@ def print_state(
         for kind in state.KINDS
         if path is None or kind.name == "runs"
     }
+    for grant in tables.get("grants", []):
+        grant["grantee"] = shown_grantee(grant["grantee"])
     for name, rows in changed.items():  # The run implies its conversation, and lines are long.
         tables[name] = [{k: v for k, v in row.items() if k != "conversation"} for row in rows]
     click.echo(f"As of position {position}")

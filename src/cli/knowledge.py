@@ -43,7 +43,7 @@ from .terminal import (
     uid,
 )
 
-_ALL = Window(sys.maxsize - 2)  # A query asks for up to two more, in 64 bits.
+ALL = Window(sys.maxsize - 2)  # A query asks for up to two more, in 64 bits.
 _LISTED = ["id", "filename", "size", "version", "updated_at"]
 _LISTED_IN_JSON = ["knowledge_base", "project_id", "status", "source_mode", "created_at"]
 
@@ -63,6 +63,11 @@ def base_name(text: str) -> str:
         return CreateKnowledgeBase(name=text).name
     except ValidationError:
         raise ValueError("use 1 to 64 of a-z, 0-9, _ and -, starting with a-z or 0-9.") from None
+
+
+base_option = click.option(
+    "--kb", type=base_name, default=DEFAULT_BASE, show_default=True, help="The knowledge base."
+)
 
 
 class Target(NamedTuple):
@@ -112,9 +117,7 @@ def targeted(command: Callable[..., None]) -> Callable[..., None]:
     """Gives the command a `target`, made from these options."""
 
     @user_option
-    @click.option(
-        "--kb", type=base_name, default=DEFAULT_BASE, show_default=True, help="The knowledge base."
-    )
+    @base_option
     @project_option
     @wraps(command)
     def with_target(user: str, kb: str, project: str | None, **options: Any) -> None:
@@ -183,7 +186,7 @@ def list_documents(target: Target, trash: bool, include_global: bool, as_json: b
         workstead.database, target.user, target.kb
     ):
         status = "trashed" if trash else "live"
-        rows = workstead.document_queries.listed(selector, _ALL, status).items
+        rows = workstead.document_queries.listed(selector, ALL, status).items
     elif not selector.is_resolved:
         require_scope(workstead.database, target.user, selector.scope)
     fields = _LISTED + (_LISTED_IN_JSON if as_json else ["project_id"] * include_global)
@@ -345,7 +348,7 @@ def scopes(user: str, as_json: bool) -> None:
             return not is_checkout(Path(str(scope.path)))
         return scope.path is not None and not (workspace / scope.path).is_dir()
 
-    found = with_documents(workstead.database, operator_for(user), _ALL).items
+    found = with_documents(workstead.database, operator_for(user), ALL).items
     report([s._asdict() | {"gone": is_gone(s)} for s in found], as_json, "There are no documents.")
 
 

@@ -13,6 +13,7 @@ COMMANDS = {
     "audit": "audit.audit",
     "backup": "backup.backup",
     "gc": "gc.gc",
+    "grant": "grant.grant",
     "import": "importing.import_",
     "knowledge": "knowledge.knowledge",
     "mcp": "mcp.mcp",

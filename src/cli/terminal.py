@@ -57,6 +57,10 @@ def escaped(value: object) -> str:
     return "".join(c if c.isprintable() or c == "\u3000" else ascii(c)[1:-1] for c in text)
 
 
+def shown_grantee(uid: object) -> object:
+    return uid or "(everyone)"
+
+
 def print_lines(lines: Iterable[object], *, err: bool = False) -> None:
     for line in lines:
         click.echo(escaped(line), err=err)
