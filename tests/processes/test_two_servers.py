@@ -3,16 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
-import pytest
-
 from tests.support.client import User, ids, ok, problem
-from tests.support.server import Server
-
-
-@pytest.fixture
-def servers(server, home, database_url):
-    with Server(home, database_url) as other:
-        yield server, other
 
 
 def test_two_servers_are_one(servers, alice, service, subtests):
