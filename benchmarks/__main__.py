@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import documents, load, ranking, replaying, runs, search, service
+from benchmarks import documents, load, ranking, replaying, runs, search, service, sharing
 from benchmarks.file_search import grep_files
 from benchmarks.mcp_start import mcp_start
 from benchmarks.python_client import python_client
@@ -33,6 +33,7 @@ BENCHMARKS = {
         search.search_neighbours,
         search.search_large_scope,
         search.large_document,
+        sharing.shared_search,
         documents.large_upload,
         documents.large_base,
         ranking.ranking,

@@ -69,7 +69,7 @@ def add(workstead, selector, filename, text):
 def search_floor(new_site):
     site = new_site()
     with site.open() as workstead:
-        selector = _small_scope(workstead)
+        selector = small_scope(workstead)
     target = f"/v1/knowledge/kb/search?project_id={selector.scope}&mode=keyword&q="
     with site.serve() as server, site.floor() as floor:
         ann = wire_to(server, "ann")
@@ -89,7 +89,7 @@ def search_neighbours(new_site):
     ):
         actions = []
         for workstead, chunks in ((crowded, 100_000), (quiet, 1_000)):
-            selector = _small_scope(workstead)
+            selector = small_scope(workstead)
             for neighbour in (new_scope(workstead, "ann"), new_scope(workstead, "bob")):
                 _fill(workstead, neighbour, Prose().chunks(chunks // 2, words=10))
             _embed(workstead, selector)
@@ -152,8 +152,8 @@ def _open(site, **settings):
     return workstead
 
 
-def _small_scope(workstead):
-    selector, prose = new_scope(workstead, "ann", in_project=True), Prose()
+def small_scope(workstead, *, in_project=True):
+    selector, prose = new_scope(workstead, "ann", in_project=in_project), Prose()
     for number in range(50):
         add(workstead, selector, f"{number}.md", "\n\n".join(prose.chunks(4, words=120)))
     return selector
