@@ -87,3 +87,15 @@ test("a document keeps its name, and its Markdown can be replaced", async () => 
   await documents.write("kb", added.id, "# 二\n");
   assert.equal(await documents.read("kb", added.id), "# 二\n");
 });
+
+test("a note is appended to, reverted, renamed and found by name", async () => {
+  const { documents } = newUser();
+  const { id } = await documents.appendByName("default", "notes/a.md", "One");
+  await documents.append("default", id, "Two");
+  assert.equal(await documents.read("default", id), "One\nTwo");
+  await documents.revert("default", id, 1);
+  await documents.rename("default", id, "notes/100%.md");
+  const found = [];
+  for await (const it of documents.list("default", { prefix: "notes/100%" })) found.push(it.version);
+  assert.deepEqual(found, [4]);
+});

@@ -17,6 +17,7 @@ from ...application.search.search import MAX_TOP_K
 from ...domain.errors import InvalidRequest
 from ...domain.notes import DEFAULT_BASE
 from ...domain.paging import Window
+from ...domain.policy import Action
 from ...domain.preconditions import Precondition
 from ...domain.text import Label, Text, storable
 from ...projections.documents import NameFilter
@@ -204,9 +205,11 @@ def append_document(
         request = AppendToDocument(request_id=request_id, text=text)
         outcome = appends.to_id(selector, id, request, None)
     else:
+        selector = context.selector(knowledge_base)
+        selector.authorize(Action.CHANGE)
         context.workstead.locator.record(context.caller, context.scope)
         by_name = AppendByName(request_id=request_id, filename=document_id, text=text)
-        outcome = appends.to_name(context.selector(knowledge_base), by_name, None)
+        outcome = appends.to_name(selector, by_name, None)
     return results.Document.model_validate(outcome.resource)
 
 
@@ -262,6 +265,7 @@ def _to_change(
 ) -> tuple[ScopeSelector, str]:
     """A write looks for a filename in the resolved scope alone."""
     selector = context.selector(base)
+    selector.authorize(Action.CHANGE)
     return selector, id_of(context.workstead.database, selector, document, status)
 
 

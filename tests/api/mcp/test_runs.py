@@ -57,6 +57,9 @@ def sound_arguments(alice, conversation):
             "add_document": {"filename": "new.md", "content": "New."},
             "restore_document": {"document_id": trashed.id},
             "edit_document": {"document_id": live.id, "version": 1, "content": "Edited."},
+            "append_document": {"document_id": "log.md", "text": "More."},
+            "revert_document": {"document_id": live.id, "version": 1},
+            "rename_document": {"document_id": "live.md", "filename": "renamed.md"},
             "delete_document": {"document_id": live.id},
         }
 

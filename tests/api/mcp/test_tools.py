@@ -121,7 +121,7 @@ def test_errors_and_schemas_are_brief_and_in_the_tools_own_terms(agent):
 
 
 def test_a_fault_is_logged_and_the_model_is_told_what_to_do(agent, workstead, monkeypatch, caplog):
-    monkeypatch.setattr(workstead.bases, "listed", lambda *_: 1 / 0)
+    monkeypatch.setattr(workstead.document_queries, "bases", lambda *_: 1 / 0)
     assert "tell the user" in agent.refused("list_knowledge_bases")
     assert "ZeroDivisionError" in caplog.text
 

@@ -120,3 +120,13 @@ def test_clients_for_other_users_share_connections_but_no_data(alice, conversati
 def test_a_uid_that_is_not_text_is_refused(alice):
     with pytest.raises(TypeError, match="A uid is text"):
         alice.for_user(42)
+
+
+def test_a_note_is_appended_to_reverted_renamed_and_found_by_name(alice):
+    documents = alice.documents
+    id = documents.append_by_name("default", "notes/a.md", "One").id
+    documents.append("default", id, "Two")
+    assert documents.read("default", id) == "One\nTwo"
+    documents.revert("default", id, 1)
+    documents.rename("default", id, "notes/100%.md")
+    assert [it.version for it in documents.list("default", prefix="notes/100%")] == [4]
