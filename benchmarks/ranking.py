@@ -11,6 +11,9 @@ from Stemmer import Stemmer
 
 from benchmarks.rig import Result
 from benchmarks.search import add, new_scope
+from workstead.application.documents.lookup import ScopeSelector
+from workstead.application.documents.readable import BasesSelector
+from workstead.application.documents.sharing import GiveGrant
 
 DEPTH = 10
 _HAN = re.compile(r"[\u3400-\u9fff]+")
@@ -29,20 +32,39 @@ def ranking(new_site, squad_files, cranfield):
 def _compare(new_site, name, documents, questions, lead):
     reference = _ndcg(questions, _by_bm25s(documents))
     with new_site().open() as workstead:
-        selector, search = new_scope(workstead, "ann"), workstead.search
+        search, whole = workstead.search, new_scope(workstead, "ann")
+        split, thirds = _three_bases(workstead)
         for number, text in enumerate(documents):
             if text:
-                add(workstead, selector, f"{number}.md", text)
+                # Neighbours share a subject, so each third has word statistics of its own.
+                for selector in whole, thirds[3 * number // len(documents)]:
+                    add(workstead, selector, f"{number}.md", text)
         targets = {"keyword": -1}
         if search.embedder.configured:
             if trouble := search.embedder.embed_pending():
                 raise RuntimeError(trouble)
             targets |= {"vector": None, "hybrid": lead}
         for mode, target in targets.items():
-            score = _ndcg(questions, _by_workstead(search, selector, mode))
-            measure = f"nDCG@{DEPTH}, {name}: {mode} - bm25s"
-            figures = f"{score:.1f} - {reference:.1f}"
-            yield Result(measure, figures, score - reference, target, "", at_least=True)
+            score = _ndcg(questions, _by_workstead(search, whole, mode))
+            yield _difference(f"{name}: {mode} - bm25s", score, reference, target)
+            in_three = _ndcg(questions, _by_workstead(search, split, mode))
+            yield _difference(f"{name}: {mode}, three bases - one", in_three, score, -1)
+
+
+def _three_bases(workstead):
+    """What Bob searches, and its parts: a project's documents, global ones, and shared ones."""
+    in_project, shared = new_scope(workstead, "bob", in_project=True), new_scope(workstead, "cy")
+    bob = in_project.caller
+    workstead.bases.ensure(bob, "other")
+    workstead.sharing.grant(shared.caller, "kb", "bob", GiveGrant(access="read"))
+    workstead.sharing.accept(bob, "kb", "cy")
+    parts = in_project, ScopeSelector(bob, "other"), shared
+    return BasesSelector(bob, in_project.scope), parts
+
+
+def _difference(measure, score, reference, target):
+    figures = f"{score:.1f} - {reference:.1f}"
+    return Result(f"nDCG@{DEPTH}, {measure}", figures, score - reference, target, "", at_least=True)
 
 
 def _read_squad(path):

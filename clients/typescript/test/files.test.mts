@@ -86,6 +86,11 @@ test("a document keeps its name, and its Markdown can be replaced", async () => 
   assert.equal(added.filename, filename);
   await documents.write("kb", added.id, "# 二\n");
   assert.equal(await documents.read("kb", added.id), "# 二\n");
+  const { items } = await knowledge.searchAll("二");
+  assert.deepEqual(
+    items.map((hit) => [hit.knowledge_base, hit.document_id]),
+    [["kb", added.id]],
+  );
 });
 
 test("a note is appended to, reverted, renamed and found by name", async () => {
