@@ -230,7 +230,7 @@ class Belongings:
 
     @cached_property
     def lender(self):
-        return uuid4().hex
+        return f"lender-{uuid4().hex}"
 
     @cached_property
     def lent_kb(self):
