@@ -115,7 +115,7 @@ def test_a_context_gives_both_notes_once_on_its_first_page(agent, alice, instruc
         agent.add_document(filename="notes/index.md", content='"记"' * 3000, **where)
     agent.add_document(filename=f"{'🦩' * 1000}.md", content="Text.", **scope)
     first, *later = found = pages(agent, "get_context", **scope)
-    assert [(it.project_id, it.truncated) for it in first.notes] == [
+    assert [(it["project_id"], it["truncated"]) for it in first.notes] == [
         (scope["project_id"], True),
         ("global", True),
     ]
