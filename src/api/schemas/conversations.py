@@ -111,8 +111,8 @@ _NOTE = {
     "project_id": "global",
     "filename": "notes/index.md",
     "text": "- Reports go out on Fridays.\n",
-    "truncated": False,
-    "notice": None,
+    "truncated": True,
+    "notice": "This is only the start. …",
 }
 _OWNED_DOCUMENT = EXAMPLE_DOCUMENT | {"owner": "ann"}
 
