@@ -154,8 +154,8 @@ def test_a_long_history_can_be_appended_to_as_deep_agents_does_it(backend, run):
 
 
 def test_a_document_is_markdown_that_says_what_it_lacks(backend, run):
-    pages = pdfs.text(72, 72, "Revenue rose."), pdfs.text(72, 72, "\\1\\2\\3" * 20, font="Coded")
-    run.files.write("a.pdf", pdfs.document(*pages))
+    whole = pdfs.document(pdfs.text(72, 72, "Revenue rose."))
+    run.files.write("a.pdf", whole.replace(b"/Count 1", b"/Count 2"))  # Page 2 is missing.
     lines = backend.read("/a.pdf").file_data["content"].splitlines()
     assert "Revenue rose." in lines
     assert lines[-1].startswith("[Not read from this file: ")
