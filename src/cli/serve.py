@@ -48,6 +48,7 @@ def serve(host: str, port: int, workers: int, root_path: str | None) -> None:
             access_log=False,
             server_header=False,
             timeout_graceful_shutdown=DRAIN_SECONDS,
+            timeout_worker_healthcheck=120,  # How long a new worker has to start, after a SIGHUP.
         )
         with suppress(KeyboardInterrupt):
             if workers > 1:

@@ -1,4 +1,4 @@
-"""A worker that dies is replaced, even while the database is down."""
+"""A worker that dies is replaced, even while the database is down. A slow one is not."""
 
 import os
 import signal
@@ -31,3 +31,17 @@ def test_a_worker_that_dies_in_an_outage_does_not_end_the_server(home, postgres)
         wait_until(lambda: second not in workers(server))
         assert server.http.get("/readyz").status_code == 200
         assert server.stop() == 0
+
+
+def test_a_worker_that_gets_no_processor_time_is_left_alone(home):
+    with Server(home, workers=2) as server:
+        slow, dead = workers(server)
+        os.kill(slow, signal.SIGSTOP)
+        try:
+            os.kill(dead, signal.SIGKILL)  # The supervisor looks at this one second.
+            wait_until(lambda: f"Worker {dead} ended" in server.stderr)
+            assert slow in workers(server)
+        finally:
+            with suppress(ProcessLookupError):
+                os.kill(slow, signal.SIGCONT)
+        assert server.http.get("/readyz").status_code == 200

@@ -39,11 +39,15 @@ def _stop_after(supervisor: BaseProcess) -> None:
 
 class Workers(Multiprocess):
     def keep_subprocess_alive(self) -> None:
-        """Uvicorn ends them all when one cannot start, as none can while the database is down."""
+        """Replace only the workers that have ended.
+
+        Uvicorn ends them all when one cannot start, as none can while the database is down. It also
+        kills one that is slow to answer a ping, as one is that starts or works on a busy machine.
+        """
         for index, worker in enumerate(self.processes):
-            if self.should_exit.is_set() or worker.is_alive(self.config.timeout_worker_healthcheck):
+            if self.should_exit.is_set() or worker.process.is_alive():
                 continue
-            worker.kill()
+            worker.kill()  # This closes its pipes.
             worker.join()
             logger.error(
                 "Worker %s ended with status %s. Replacing it.", worker.pid, worker.exitcode
