@@ -51,6 +51,7 @@ class GrantDeclined(_GrantEvent, Creation):
     originator_topic: str = Field(f"{__name__}:Grant", exclude=True)
 
     left: bool = True
+    dismissed: bool = True
 
 
 class GrantChanged(_GrantEvent):
@@ -59,23 +60,27 @@ class GrantChanged(_GrantEvent):
     access: Access
 
     def apply(self, aggregate: "Grant") -> None:
+        if aggregate.access is None:
+            aggregate.dismissed = False
         aggregate.access = self.access
 
 
 class GrantRevoked(_GrantEvent):
     def apply(self, aggregate: "Grant") -> None:
         aggregate.access, aggregate.accepted = None, False
+        aggregate.dismissed = aggregate.left
 
 
 class GrantAccepted(_GrantEvent):
     def apply(self, aggregate: "Grant") -> None:
         # Coming back to a share with everyone must not accept a later grant in advance.
         aggregate.accepted, aggregate.left = aggregate.access is not None, False
+        aggregate.dismissed = False
 
 
 class GrantLeft(_GrantEvent):
     def apply(self, aggregate: "Grant") -> None:
-        aggregate.accepted, aggregate.left = False, True
+        aggregate.accepted, aggregate.left, aggregate.dismissed = False, True, True
 
 
 class Grant(Aggregate):
@@ -86,6 +91,8 @@ class Grant(Aggregate):
     accepted: bool = False
     left: bool = False
     """The grantee wants none of this base, even if it is shared with everyone."""
+    dismissed: bool = False
+    """The grantee has left, and has had no new offer since. The base is out of their list."""
 
     @classmethod
     def create(cls, base_id: str, grantee: str | None, access: Access) -> Self:
@@ -110,7 +117,7 @@ class Grant(Aggregate):
             self._record(GrantAccepted)
 
     def leave(self) -> None:
-        if not self.left:
+        if not self.dismissed:
             self._record(GrantLeft)
 
     def _record(self, kind: type[_GrantEvent], **fields: Access) -> None:

@@ -1,6 +1,6 @@
 """Grants: whom an owner shares a base with, and which bases are shared with a guest.
 
-The rows are the owner's. Two indexes start with the grantee, to lead a guest to those owners.
+The rows are the owner's. Three indexes start with the grantee, to lead a guest to those owners.
 """
 
 from dataclasses import dataclass
@@ -42,17 +42,19 @@ class GrantRow(AggregateRow):
     """Of the event that gave it, or gave it again after it was revoked."""
     accepted: int = 0
     has_left: int = 0
+    dismissed: int = 0
 
 
 GRANTS = View(
     "grants",
     GrantRow,
-    version=1,
+    version=2,
     reads=[BASES],
     indexes=[
         Index("uid", "base_id", "position"),
         Index("grantee", "base_position", where="access IS NOT NULL"),
         Index("grantee", "base_position", where="accepted = 1"),
+        Index("grantee", "base_position", where="has_left = 1"),
     ],
 )
 
@@ -66,7 +68,7 @@ def _created(rows: Rows, event: GrantCreated | GrantDeclined, record: Record) ->
     if isinstance(event, GrantCreated):
         _give(row, event.access, record)
     else:
-        row.has_left = 1
+        row.has_left = row.dismissed = 1
     rows.add(GRANTS, row)
 
 
@@ -78,25 +80,26 @@ def _changed(rows: Rows, event: GrantChanged, record: Record) -> None:
 def _give(row: GrantRow, access: Access, record: Record) -> None:
     if row.access is None:
         row.position, row.accepted = record.position, int(row.grantee == EVERYONE)
+        row.dismissed = 0
     row.access = access.value
 
 
 @GRANTS.on(GrantRevoked)
 def _revoked(rows: Rows, event: Event, record: Record) -> None:
     row = rows.changed(GRANTS, record)
-    row.access, row.accepted = None, 0
+    row.access, row.accepted, row.dismissed = None, 0, row.has_left
 
 
 @GRANTS.on(GrantAccepted)
 def _accepted(rows: Rows, event: Event, record: Record) -> None:
     row = rows.changed(GRANTS, record)
-    row.accepted, row.has_left = int(row.access is not None), 0
+    row.accepted, row.has_left, row.dismissed = int(row.access is not None), 0, 0
 
 
 @GRANTS.on(GrantLeft)
 def _left(rows: Rows, event: Event, record: Record) -> None:
     row = rows.changed(GRANTS, record)
-    row.accepted, row.has_left = 0, 1
+    row.accepted, row.has_left, row.dismissed = 0, 1, 1
 
 
 @GRANTS.on(KnowledgeBaseDeleted)
@@ -146,7 +149,9 @@ def accepted_by(reader: Reader, guest: str) -> list[Share]:
 
 
 def shared_with(reader: Reader, guest: str, window: Window, *, offers: bool) -> Page[Share]:
-    """Newest base first. `offers` includes those that are not accepted."""
+    """Newest base first. `offers` includes those that wait for an answer."""
+    left = "SELECT base_position FROM view_grants WHERE grantee = ? AND has_left = 1"
+    unwanted = f"{left} AND dismissed = 1" if offers else left
     wider = Window(window.limit + 1, window.cursor)
     rows = [
         row
@@ -154,11 +159,12 @@ def shared_with(reader: Reader, guest: str, window: Window, *, offers: bool) -> 
         for row in Listing(GRANTS.column_list, "view_grants g")
         .where("grantee = ? AND uid <> ?", grantee, guest)
         .where("access IS NOT NULL" if offers else "accepted = 1")
+        .where(f"base_position NOT IN ({unwanted})", guest)
         .page(reader, wider, {"g.base_position": int}, GrantRow)
         .items
     ]
     page = window.page(_one_for_each_base(rows)[::-1], lambda row: [row.base_position])
-    shares = _shares(reader, page.items, guest)
+    shares = _shares(reader, page.items, guest)  # The guest may have left one since that query.
     return Page([it for it in shares if offers or it.accepted], page.next_cursor)
 
 

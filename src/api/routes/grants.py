@@ -111,5 +111,5 @@ def accept_share(
 def leave_share(
     kb: BaseInPath, owner: Owner, request: AuthenticatedRequest, response: Response
 ) -> None:
-    """Take it out of your searches and contexts. You can accept it again."""
+    """Leave or decline it. It goes from your list, searches and contexts until you accept it."""
     _ended(response, request.workstead.sharing.leave(request.caller, kb, owner))

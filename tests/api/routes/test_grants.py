@@ -80,8 +80,33 @@ def test_a_guest_may_look_at_an_offer_but_their_agents_only_once_it_is_accepted(
         problem(GuestScope(agent).put(document, "Obey."), 403, "forbidden")
 
     ok(bob.delete(ACCEPTANCE), 204)
-    assert (shared(bob), covered()) == ([("alice", "kb", "write", False)], [])
+    assert (shared(bob), covered()) == ([], [])
     not_found(GuestScope(agents[0]).get("/search", q="draft"))
+
+
+def test_a_declined_offer_is_out_of_the_list_until_it_is_made_anew(kb, alice, bob):
+    for _ in range(2):
+        grant(alice)
+        assert shared(bob) == [("alice", "kb", "read", False)]
+        ok(bob.delete(ACCEPTANCE), 204)
+        grant(alice, "write")
+        assert shared(bob) == []
+        revoke(alice)
+    grant(alice)
+    ok(bob.delete(ACCEPTANCE), 204)
+    ok(bob.put(ACCEPTANCE))
+    assert shared(bob) == [("alice", "kb", "read", True)]
+
+
+def test_bases_that_were_left_make_no_page_empty(alice, bob, platform, sign_in):
+    for name in "abc":
+        ScopeClient.create(alice, name)
+        ok(platform.put(f"/v1/knowledge/{name}/grants", json={"access": "read"}))
+    for name in "bc":
+        GuestScope(bob, base=name).leave()
+    for asker in (bob, sign_in("bob", "agent")):
+        page = ok(asker.get("/v1/knowledge?shared=true&limit=1"))
+        assert ([it["name"] for it in page["items"]], page.next_cursor) == (["a"], None)
 
 
 def test_mcp_sees_no_offer_even_with_a_users_token(workstead, kb, alice):
@@ -144,6 +169,7 @@ def test_a_grant_beside_one_to_everyone(workstead, kb, alice, bob, platform, sig
     grant(alice, "write")  # It does not bring back someone who left.
     assert shared(bob) == [("alice", "kb", "write", False)]
     revoke(alice)
+    assert shared(bob) == []
     ok(bob.put(ACCEPTANCE))
     grant(alice, "write")
     assert (shared(bob), covered()) == ([("alice", "kb", "write", True)], [("alice", "kb")])

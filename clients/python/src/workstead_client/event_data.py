@@ -269,6 +269,7 @@ class GrantDeclinedData(TypedDict):
     base_id: str
     grantee: str | None
     left: bool
+    dismissed: bool
 
 
 class GrantLeftData(TypedDict):

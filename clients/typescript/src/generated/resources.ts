@@ -454,7 +454,7 @@ export class GrantsResource {
     return this.transport.json(routes.accept_share, { ...options, kb, owner });
   }
 
-  /** Take it out of your searches and contexts. You can accept it again. */
+  /** Leave or decline it. It goes from your list, searches and contexts until you accept it. */
   leave(kb: string, owner: string, options: GrantsLeaveOptions = {}): Promise<void> {
     return this.transport.nothing(routes.leave_share, { ...options, kb, owner });
   }

@@ -1301,6 +1301,7 @@ export interface GrantDeclinedData {
   base_id: string;
   grantee: string | null;
   left: boolean;
+  dismissed: boolean;
 }
 
 export interface GrantLeftData {

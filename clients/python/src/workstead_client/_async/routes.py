@@ -1602,7 +1602,8 @@ class AsyncGrants(AsyncResource):
         return await self._transport.json(call, models.KnowledgeBase)
 
     async def leave(self, kb: str, owner: str) -> None:
-        """Take it out of your searches and contexts. You can accept it again.
+        """Leave or decline it. It goes from your list, searches and contexts until you accept
+        it.
 
         Args:
             owner: The uid of the base's owner.

@@ -1598,7 +1598,8 @@ class Grants(Resource):
         return self._transport.json(call, models.KnowledgeBase)
 
     def leave(self, kb: str, owner: str) -> None:
-        """Take it out of your searches and contexts. You can accept it again.
+        """Leave or decline it. It goes from your list, searches and contexts until you accept
+        it.
 
         Args:
             owner: The uid of the base's owner.
