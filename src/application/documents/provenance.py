@@ -44,15 +44,17 @@ class Provenance:
         notes.fingerprint = self._fingerprint
         notes.save()
 
-    def document_of(self, path: str) -> DocumentRow | None:
+    def document_of(self, path: str, *, even_renamed: bool = False) -> DocumentRow | None:
         """The live document that an earlier sync made of the file, or found identical to it."""
         id = self._notes.of(path).document_id
+        if id and even_renamed:
+            return self._by_id.get(id)
         row = self._live.get(checked_filename(path)) if id else None
         return row if row and row.id == id else None
 
     def renamed(self, path: str, filenames: Set[str]) -> DocumentRow | None:
         """The file's document, if it was renamed in Workstead to none of the folder's names."""
-        row = self._by_id.get(self._notes.of(path).document_id or "")
+        row = self.document_of(path, even_renamed=True)
         return row if row and row.filename not in filenames else None
 
     def is_current(self, path: str, row: DocumentRow) -> bool:

@@ -146,6 +146,8 @@ class Sync:
         self._commands.require_addable(self._selector, found.size)
         row, note = self._live.get(filename), self._notes.of(path)
         if row is None and (renamed := self._provenance.renamed(path, self._all_filenames)):
+            if not note.signature and (result := self._trash_if_leaked(path)):
+                return result
             if not self._overwrite or renamed.locked:
                 return Synced.of(path, "kept", renamed, _RENAMED.format(renamed.filename))
             row = self._commands.rename(self._selector, renamed.id, filename, None).resource
@@ -159,7 +161,8 @@ class Sync:
         except (DocumentIsLocked, StaleVersion) as error:
             return Synced(path, "kept", row.id if row else None, str(error))
         except _HoldsSecret as secret:
-            leaked = row is not None and self._holds_secret(row, data)
+            own = row if row and row.id == note.document_id else None
+            leaked = own is not None and self._holds_secret(own, data)
             result = self._skip_secret(path, str(secret), leaked=leaked)
         except (EmptyDocument, NoText) as error:
             skipped = Synced(path, "skipped", reason=str(error))
@@ -260,21 +263,22 @@ class Sync:
             del self._notes.files[path]
         elif has_secret_name(path):
             return self._trash(path, f"{_SECRET_NAME} {_LEAKED}", secret=True)
-        elif not note.signature and (kind := self._secret_in_document_of(path)):
-            return self._trash(path, f"It seems to hold {kind}. {_LEAKED}", secret=True)
+        elif not note.signature and (result := self._trash_if_leaked(path)):
+            return result
         elif delete and not note.elsewhere and self._folder.lacks(path, detachable=note.detachable):
             return self._trash(path, None)
         return None
 
-    def _secret_in_document_of(self, path: str) -> str | None:
-        row = self._provenance.document_of(path)
-        if row and not self._provenance.is_edited(path, row):
-            return secret_in(self._text(row))
+    def _trash_if_leaked(self, path: str) -> Synced | None:
+        row = self._provenance.document_of(path, even_renamed=True)
+        is_as_synced = row and not self._provenance.is_edited(path, row)
+        if row and is_as_synced and (kind := secret_in(self._text(row))):
+            return self._trash(path, f"It seems to hold {kind}. {_LEAKED}", secret=True)
         return None
 
     def _trash(self, path: str, reason: str | None, *, secret: bool = False) -> Synced | None:
         """Trash the file's document, if it has one that is this folder's alone."""
-        row, result = self._provenance.document_of(path), None
+        row, result = self._provenance.document_of(path, even_renamed=secret), None
         row = row and self._refreshed(row)
         if row and (secret or not self._provenance.is_shared(row)):
             warning = "It holds a secret. " if secret else ""

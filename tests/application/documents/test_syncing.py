@@ -225,7 +225,8 @@ def test_a_file_that_is_skipped_keeps_its_earlier_document(sync, kb, folder):
     assert [kb.read(it) for it in documents(kb).values()] == ["2", "Clean."]
 
 
-def test_a_secret_that_release_0_1_0_synced_is_trashed_once(sync, kb, folder, monkeypatch):
+@pytest.mark.parametrize("renamed", [False, True])
+def test_a_secret_that_release_0_1_0_synced_is_trashed_once(sync, kb, folder, monkeypatch, renamed):
     monkeypatch.setattr(source_folder, "_SETTLED_NANOSECONDS", -(10**9))
     files = {"a.md": "1", ".env": "A=1", "ignored.env": "B=2", "notes.md": TOKEN}
     files["ignored.md"] = TOKEN
@@ -236,7 +237,8 @@ def test_a_secret_that_release_0_1_0_synced_is_trashed_once(sync, kb, folder, mo
     fingerprint, seen, _ = json.loads(notes.read_text())
     for found in source_folder.SourceFolder(folder).files(leaving_out=notes):
         text = files[found.path]
-        id = kb.upload(found.path, text).json()["id"]
+        name = f"renamed {found.path}" if renamed and found.path != "a.md" else found.path
+        id = kb.upload(name, text).json()["id"]
         seen[found.path] = found.signature, sha256(text.encode()).hexdigest(), id, None
     notes.write_text(json.dumps([fingerprint, seen]))
     write(folder, {".gitignore": "ignored.*"})
