@@ -30,7 +30,9 @@ class DocumentReversal:
 
     def decide(self) -> Reason | None:
         found, now = self._change.before, self.document
-        if not found and now.status != "live":
+        # Others' lines went to the trash with a document that the run made and then trashed.
+        is_own_trashing = not self._change.after and now.version == self._left.version
+        if not found and now.status != "live" and not is_own_trashing:
             return None
         if now.status == "purged":
             return Reason.NOT_KEPT
@@ -79,11 +81,11 @@ class DocumentReversal:
             self.new_text = self._merged(found)
             if not self.new_text and not self._overwrite:
                 return Reason.CHANGED
-        text = self.new_text or self._read(found.text.hash)
         is_as_converted = found.source_mode == SourceMode.CONVERTED and not self.new_text
+        self.new_text = self.new_text or self._read(found.text.hash)
         if is_as_converted or found.original != now.original:
             self._put_original_back(found)
-        now.edit(text.decode())
+        now.edit(self.new_text.decode())
         return None
 
     def _merged(self, found: Document) -> bytes | None:
@@ -114,6 +116,8 @@ class DocumentReversal:
         if not (text := rest.text).decode().strip():
             now.trash()
             return None
+        if now.status != "live":
+            now.restore(now.filename, None)
         if found and self._has_runs_original(found):
             self._put_original_back(found)
             versions.add(now.version)  # That brought its own text along.

@@ -1,7 +1,7 @@
 """The documents that a run changed. Events name the token, so no change here is in doubt."""
 
 from collections.abc import Collection
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ...domain.document import Document
 from ...domain.run import ChangeType
@@ -18,6 +18,8 @@ class DocumentChange(NamedTuple):
     before: Document | None
     after: Document | None
     """The document as the run found and left it. None if it was absent or in the trash."""
+    document: Document
+    """One of those two, or else as the run left it in the trash."""
     own: tuple[int, ...]
     """The versions that the run made between the two, in order."""
     is_interleaved: bool
@@ -33,11 +35,7 @@ class DocumentChange(NamedTuple):
 
     @property
     def change(self) -> ChangeType:
-        return "added" if not self.before else "modified" if self.after else "deleted"
-
-    @property
-    def document(self) -> Document:
-        return cast(Document, self.after or self.before)
+        return "deleted" if not self.after else "modified" if self.before else "added"
 
 
 def document_change(
@@ -58,10 +56,11 @@ def document_change(
     is_interleaved = bool(history.changes_by_others(own, through=own[-1]))
     before, after = history.if_live(own[0] - 1), history.if_live(own[-1])
     is_same = _content(before) == _content(after) and not (renaming or is_interleaved)
-    if is_same or not (before or after):
+    if is_same or not (before or after or is_interleaved):
         return None
     kept = history.at(history.version).status != "purged"
-    return DocumentChange(before, after, own, is_interleaved, renaming, kept)
+    document = after or before or history.at(own[-1])
+    return DocumentChange(before, after, document, own, is_interleaved, renaming, kept)
 
 
 def _renaming(history: DocumentHistory, own: tuple[int, ...]) -> Renaming | None:

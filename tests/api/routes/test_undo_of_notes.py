@@ -79,6 +79,23 @@ def test_a_note_that_a_run_made_stays_until_its_last_line_goes(notes, start, und
     assert notes.read(note) == "two\n"
 
 
+def test_others_lines_come_out_of_the_trash_with_a_note_that_the_run_made(
+    alice, notes, start, undo
+):
+    run, own = start()
+    note = append(own, "mine\n")
+    append(notes, "theirs\n")
+    own.trash(note)
+    undone = undo(run)
+    assert [(it.path, it.change) for it in alice.changes(run)] == [(INDEX, "deleted")]
+    assert alice.get(f"/v1/runs/{run.id}/diff").status_code == 200
+    assert notes.read(note) == "theirs\n"
+    redone = undo(undone)
+    assert notes.filenames() == []
+    undo(redone)
+    assert notes.read(note) == "theirs\n"
+
+
 def test_a_second_undo_does_not_take_the_same_words_of_another_run(notes, start, undo):
     note = append(notes, "top\n")
     (first, one), (second, two) = start(), start()
