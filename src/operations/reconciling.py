@@ -90,6 +90,7 @@ def carry_out(settings: Settings, plan: Plan, bootstrap: Bootstrap) -> Path:
             present = [name for name in _USERS_FILES if os.path.lexists(root / name)]
             _set_aside(root, [RelativePath([name]) for name in present], aside)
         for uid, paths in plan.surplus.items():
+            _keep_versions_readable(database, home.of(uid), uid)
             _set_aside(home.of(uid).knowledge, paths, aside)
         for uid in plan.absent_users:
             home.of(uid).create()
@@ -169,6 +170,13 @@ def _stale_files(
             yield files.copy
         if WRITTEN in present:
             yield files.versions / WRITTEN
+
+
+def _keep_versions_readable(reader: Reader, places: UserHome, uid: str) -> None:
+    """A version may be kept as the start of a later one, which is about to be set aside."""
+    for base in knowledge_bases.ids(reader, uid):
+        for row in documents.of_base(reader, uid, base):
+            _files(places, row).make_independent(versions.hashes(reader, uid, row.id))
 
 
 def _has_text(places: UserHome, row: DocumentRow) -> bool:

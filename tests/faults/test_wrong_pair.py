@@ -341,6 +341,21 @@ def test_going_back_to_an_older_database_sets_the_newer_files_aside(
     assert "nothing to do" in cli("pair", "--yes").output
 
 
+def test_an_older_database_keeps_the_texts_that_later_ones_began_with(plan, settings, halves, cli):
+    with serving(settings) as (_, kb):
+        for line in ("long " * 1000, "saved"):
+            ok(kb.append(plan, line))
+        before = kb.versions(plan)
+    halves.save("noon")
+    with serving(settings) as (_, kb):
+        for line in ("later", "last"):
+            ok(kb.append(plan, line))
+    halves.put_back_database("noon")
+    cli("pair", "--yes")
+    with serving(settings) as (_, kb):
+        assert kb.versions(plan) == before
+
+
 @pytest.mark.parametrize("copy", ["yesterday", None])
 def test_going_on_with_an_older_or_lost_home_invents_no_edit(
     today, settings, halves, plan, cli, event_types_of, copy

@@ -1,10 +1,13 @@
 """Adding to the end of a document. The user's lock puts the appends of all workers in a line."""
 
+from contextlib import suppress
+
 from ...domain.document import Content, Conversion, Document, checked_filename, require_status
-from ...domain.errors import EmptyDocument, RequestIdReused, UnsupportedDocument
+from ...domain.errors import EmptyDocument, RequestIdReused, UnsupportedDocument, WorksteadError
 from ...domain.identity import new_id
 from ...domain.policy import Action
 from ...domain.preconditions import Expected, require_version
+from ...materializer import maintenance
 from ...materializer.documents.document_files import DocumentFiles
 from ...projections import versions
 from ...projections.appends import APPENDS
@@ -97,10 +100,17 @@ class Appends:
         require_status(row.id, row.status, "live")
         require_version(expected, row)
         document, files = uow.load(Document, row.id), self._copies.files(row)
+        earlier = document.text
         text = document.append(files.version(row.text_hash), addition, key)
         self._commands.require_addable(selector, len(text))
         with files.storing(text):
-            return commit_document(uow, document)
+            outcome = commit_document(uow, document)
+        if earlier != document.original:
+            # A backup that is under way may miss the new text. Then, or on a full disk, the
+            # earlier one stays whole.
+            with suppress(WorksteadError), maintenance.allow_removal(uow.users.home, patience=0):
+                files.store_as_start(earlier, document.text)
+        return outcome
 
 
 def _key(selector: ScopeSelector, target: str, request: _Request) -> str:

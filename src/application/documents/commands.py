@@ -133,7 +133,8 @@ class DocumentCommands:
             text = files.version(hash)
             decode(text, "utf-8")  # What was set aside may be no text.
             document.revert(version, Content.of(text))
-            return commit_document(uow, document)
+            with files.storing(text):  # Search reads the current text often, so it is kept whole.
+                return commit_document(uow, document)
 
     def rename(
         self, selector: ScopeSelector, id: str, filename: str, expected: Expected

@@ -4,12 +4,15 @@
 <base>/versions/<id>/<hash>.pending     shows that this file's event may never have been recorded
 <base>/versions/<id>/written    the hashes of the copies, as Workstead last left them
 <base>[/projects/<scope>]/docs/<id>.md and raw/<id>.<suffix>     the copies
+
+A text that was appended to is the start of the next one. Its file then holds only a reference: a
+line that says how many bytes of which version it is. That version may be a reference in turn.
 """
 
 import errno
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Set
 from contextlib import ExitStack, closing, contextmanager, suppress
 from hashlib import file_digest
 from io import FileIO
@@ -26,6 +29,13 @@ from ..home import UserHome
 PENDING = ".pending"
 WRITTEN = "written"
 _NOTE = re.compile(rb"[0-9a-f]* [0-9a-f]*")
+_REFERENCE = re.compile(rb"The first ([0-9]{1,15}) bytes of ([0-9a-f]{64})\n")
+_DISK_BLOCK = 4096  # No smaller file takes less space.
+
+
+class Reference(NamedTuple):
+    size: int
+    source: str
 
 
 class Written(NamedTuple):
@@ -126,15 +136,26 @@ def hash_of(file: FileIO) -> str:
 
 
 def open_intact(
-    root: Directory, path: RelativePath, hash_of: Callable[[FileIO], str] = hash_of
+    root: Directory,
+    path: RelativePath,
+    hash_of: Callable[[FileIO], str] = hash_of,
+    sources: dict[str, str] | None = None,
 ) -> FileIO | None:
-    """A version's file, or None if it is missing, unreadable, or not what its name says."""
+    """A version's content, or None if it is missing, unreadable, or not what its name says.
+
+    `sources` remembers where references led, for a caller that reads many of a document's versions.
+    """
     try:
         with ExitStack() as stack, translate_errors(path):
             file = stack.enter_context(files.open_file(root, path))
             if hash_of(file) == path.name:
                 stack.pop_all()
                 return file
+            if reference := _reference_in(file):
+                with root.open(path.parent) as directory:
+                    data = _follow(directory, reference, {} if sources is None else sources)
+                if Content.of(data).hash == path.name:
+                    return _file_in_memory(data)
     except UNREACHABLE:
         pass
     except StorageUnavailable as error:
@@ -142,6 +163,34 @@ def open_intact(
         if getattr(error.__cause__, "errno", None) != errno.EIO:
             raise
     return None
+
+
+def _reference_in(file: FileIO) -> Reference | None:
+    found = _REFERENCE.fullmatch(os.pread(file.fileno(), 128, 0))
+    return Reference(int(found[1]), found[2].decode()) if found else None
+
+
+def _follow(directory: Directory, reference: Reference, sources: dict[str, str]) -> bytes:
+    """The bytes that it leads to. Damage may have made a circle, which gives none."""
+    name, passed = reference.source, set()
+    while name not in passed:
+        passed.add(name)
+        if sources.get(name, name) != name:
+            name = sources[name]
+            continue
+        with files.open_file(directory, RelativePath([name])) as file:
+            if (further := _reference_in(file)) is None:
+                sources.update(dict.fromkeys(passed, name))
+                return file.readall()[: reference.size]
+        name = further.source
+    return b""
+
+
+def _file_in_memory(data: bytes) -> FileIO:
+    file = FileIO(os.memfd_create("version"), "r+")
+    file.write(data)
+    file.seek(0)
+    return file
 
 
 def damaged(path: RelativePath) -> StorageUnavailable:
@@ -162,6 +211,7 @@ class DocumentFiles:
         *former_suffixes: str,
     ) -> None:
         self._home = home
+        self._sources: dict[str, str] = {}
         self.versions = versions_path(base) / id
         self.copy = scope_path(base, scope) / ("docs", f"{id}.md")
         self.raw = scope_path(base, scope) / ("raw", f"{id}.{suffix}")
@@ -192,6 +242,24 @@ class DocumentFiles:
             for hash in hashes:
                 with suppress(OSError):  # The sweep removes one that is left.
                     os.unlink(hash + PENDING, dir_fd=directory.fd)
+
+    def store_as_start(self, earlier: Content, later: Content) -> None:
+        """Put a reference in place of a text that `later` starts with. An event must name both."""
+        if earlier.size > _DISK_BLOCK:
+            line = f"The first {earlier.size} bytes of {later.hash}\n"
+            write(self._home, self.versions / earlier.hash, line.encode())
+
+    def make_independent(self, hashes: Set[str]) -> None:
+        """Store whole each of these versions that needs another one, so that the others can go."""
+        for hash in hashes:
+            with (
+                knowledge_of(self._home) as root,
+                suppress(*UNREACHABLE),
+                files.open_file(root, self.versions / hash) as file,
+            ):
+                reference = _reference_in(file)
+                if reference and reference.source not in hashes and (data := self.intact(hash)):
+                    self.store(data)
 
     def remove_all(self) -> None:
         for path in (self.copy, self.raw, *self.former_raws, self.versions):
@@ -228,4 +296,4 @@ class DocumentFiles:
 
     def _open_intact(self, hash: str) -> FileIO | None:
         with knowledge_of(self._home) as root:
-            return open_intact(root, self.versions / hash)
+            return open_intact(root, self.versions / hash, sources=self._sources)
