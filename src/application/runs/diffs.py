@@ -55,13 +55,14 @@ class RunDiffs:
             raise HistoryExpired(f"The document '{change.document.filename}' was purged.")
         read = self._copies.files(row).version
         before, after = (read(it.text.hash) if it else None for it in (change.before, change.after))
-        if change.is_interleaved and after:  # What others wrote meanwhile goes on both sides.
+        # What others wrote meanwhile is not shown as the run's addition.
+        if change.is_interleaved and (after or not before):
             first, last = change.own[0], change.own[-1]
             lines = DocumentHistory.of(self._database, uid, row.id).lines(read, first, last)
             lines.take_back(last + 1, change.own)
             before = lines.text or None
         old, new = (Item.of(S_IFREG | 0o644, it) if it else None for it in (before, after))
-        return _in_chunks(patch(change.document.filename, old, new))
+        return _in_chunks(patch(change.document.filename, old, new) if old or new else ())
 
 
 def _shown(changes: RunChanges, under: RelativePath) -> Iterator[Change]:

@@ -68,12 +68,15 @@ class LineHistory:
 
     def rewrite(self, version: int, data: bytes) -> None:
         """Make `data` the text, and count whatever differs as this version's doing."""
-        if data == self.text:
+        if data == (before := self.text):
             return
+        only_adds_to_end = bool(before) and data.startswith(before)  # As in someone's editor.
         old, new = self._shown(), [_Line(text) for text in BytesIO(data)]
         inserted: dict[_Line | None, list[_Line]] = {}
         for edit in edits([line.ended for line in old], [line.ended for line in new]):
             hunk = _hunk_of(edit, old)
+            for line in hunk.added:
+                line.is_appended = only_adds_to_end
             self._hunks.setdefault(version, []).append(hunk)
             inserted[old[edit.stop] if edit.stop < len(old) else None] = hunk.added
         self._lines = [it for line in self._lines for it in (*inserted.get(line, ()), line)]

@@ -88,12 +88,23 @@ def test_others_lines_come_out_of_the_trash_with_a_note_that_the_run_made(
     own.trash(note)
     undone = undo(run)
     assert [(it.path, it.change) for it in alice.changes(run)] == [(INDEX, "deleted")]
-    assert alice.get(f"/v1/runs/{run.id}/diff").status_code == 200
+    assert alice.get(f"/v1/runs/{run.id}/diff", params={"path": INDEX}).text.endswith("-theirs\n")
     assert notes.read(note) == "theirs\n"
     redone = undo(undone)
     assert notes.filenames() == []
     undo(redone)
     assert notes.read(note) == "theirs\n"
+
+
+def test_a_line_added_in_an_editor_outlasts_the_run_that_made_the_note(notes, start, undo):
+    run, own = start()
+    note = append(own, "one\n")
+    append(own, "two")
+    notes.file(note).write_text("one\ntwo\nby hand\n")
+    undone = undo(run)
+    assert notes.read(note) == "by hand\n"
+    undo(undone)
+    assert notes.read(note) == "one\ntwo\nby hand\n"
 
 
 def test_a_second_undo_does_not_take_the_same_words_of_another_run(notes, start, undo):
