@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 from ...application.documents.commands import Source
 from ...application.documents.lookup import ScopeSelector
 from ...application.documents.naming import id_of, looks_like_id
-from ...application.documents.readable import base_holding
+from ...application.documents.readable import base_holding, refuse_if_shared
 from ...application.documents.requests import AppendByName, AppendToDocument
 from ...application.search.results import Mode
 from ...application.search.search import MAX_TOP_K
@@ -157,8 +157,8 @@ def add_document(
     knowledge_base: Base = DEFAULT_BASE,
 ) -> results.Document:
     """Save a new document in this scope. To change one that exists, use edit_document."""
+    selector, source = _writable(context, knowledge_base), Source(filename, content.encode())
     context.workstead.locator.record(context.caller, context.scope)
-    selector, source = context.selector(knowledge_base), Source(filename, content.encode())
     outcome = context.workstead.document_commands.add(selector, source, replace=False)
     return results.Document.model_validate(outcome.resource)
 
@@ -205,8 +205,7 @@ def append_document(
         request = AppendToDocument(request_id=request_id, text=text)
         outcome = appends.to_id(selector, id, request, None)
     else:
-        selector = context.selector(knowledge_base)
-        selector.authorize(Action.CHANGE)
+        selector = _writable(context, knowledge_base)
         context.workstead.locator.record(context.caller, context.scope)
         by_name = AppendByName(request_id=request_id, filename=document_id, text=text)
         outcome = appends.to_name(selector, by_name, None)
@@ -260,12 +259,18 @@ def restore_document(
     return results.Document.model_validate(outcome.resource)
 
 
+def _writable(context: ToolContext, base: str, id: str | None = None) -> ScopeSelector:
+    selector = context.selector(base)
+    selector.authorize(Action.CHANGE)
+    refuse_if_shared(context.workstead.database, selector, id)
+    return selector
+
+
 def _to_change(
     context: ToolContext, base: str, document: str, status: str = "live"
 ) -> tuple[ScopeSelector, str]:
     """A write looks for a filename in the resolved scope alone."""
-    selector = context.selector(base)
-    selector.authorize(Action.CHANGE)
+    selector = _writable(context, base, document if looks_like_id(document) else None)
     return selector, id_of(context.workstead.database, selector, document, status)
 
 

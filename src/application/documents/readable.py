@@ -98,6 +98,20 @@ def base_holding(reader: Reader, selector: BasesSelector, document: str) -> Scop
     return ScopeSelector(caller, base.name, selector.scope, selector.include_global, True)
 
 
+def refuse_if_shared(reader: Reader, selector: ScopeSelector, id: str | None = None) -> None:
+    """An agent that tries to change what it read in a shared base is told why it cannot.
+
+    Its writes name no owner, so it would hear that the base or the document does not exist.
+    """
+    caller, name = selector.caller, selector.base
+    is_own = name == DEFAULT_BASE or knowledge_bases.named(reader, caller.uid, name)
+    for shared in accepted_scopes(reader, caller):
+        row = DOCUMENTS.find(reader, shared.owner, canonical_id(id)) if id else None
+        place = row and (row.knowledge_base, row.project_id, row.status)
+        if place == (shared.base, GLOBAL, "live") or (shared.base == name and not is_own):
+            shared.authorize(Action.CHANGE)
+
+
 def _holds(reader: Reader, scope: DocumentScope, document: str) -> bool:
     if row := DOCUMENTS.find(reader, scope.uid, canonical_id(document)):
         return row.base_id == scope.base.id and row.project_id in scope.visible_ids

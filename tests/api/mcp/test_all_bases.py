@@ -86,3 +86,19 @@ def test_an_offer_shows_nowhere_until_it_is_accepted(agent, offer):
         "list_documents": {},
     }.items():
         assert "knowledge_base_not_found" in agent.refused(tool, **arguments, **named)
+
+
+def test_a_write_to_a_shared_base_is_told_that_it_is_shared(agent, kb, offer):
+    document, unaccepted = offer("handbook"), offer("spam", accepted=False)
+    named = {"knowledge_base": "handbook"}
+    for tool, arguments in [
+        ("add_document", {"filename": "new.md", "content": "Text.", **named}),
+        ("append_document", {"document_id": "policy.md", "text": "Text.", **named}),
+        ("delete_document", {"document_id": "policy.md", **named}),
+        ("delete_document", {"document_id": document.id}),
+    ]:
+        assert "only reads a shared base" in agent.refused(tool, **arguments)
+    assert "document_not_found" in agent.refused("delete_document", document_id=unaccepted.id)
+    offer("kb")
+    agent.add_document(filename="own.md", content="Text.", knowledge_base="kb")
+    assert kb.filenames() == ["own.md"]
