@@ -30,6 +30,7 @@ from .lookup import (
     ScopeSelector,
     find_document,
     find_scope,
+    is_visible,
     open_scope,
     require_visible,
 )
@@ -74,6 +75,8 @@ class DocumentCommands:
                 document = uow.load(Document, row.id) if row else None
                 if row and document:
                     is_same = document.is_unchanged_by(original, source.charset, replace=replace)
+                    # The answer must not confirm a guess at an original that is hidden.
+                    is_same = is_same and is_visible(uow.database, selector, row.id, original.hash)
                     if is_same and self._copies.repair(uow.rows, row, source.data, text):
                         return uow.outcome(row)
                     # A damaged text may yet be repaired, by converting the same bytes again.

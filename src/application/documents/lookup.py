@@ -221,19 +221,23 @@ def version_when_shared(reader: Reader, selector: ScopeSelector, document: Docum
     return versions.last_before(reader, document.uid, document.id, selector.since)
 
 
-def require_visible(reader: Reader, selector: ScopeSelector, document_id: str, hash: str) -> None:
+def is_visible(reader: Reader, selector: ScopeSelector, document_id: str, hash: str) -> bool:
     """A run reads the current text, and what was written since it began. A guest, since the grant.
 
     Once a document is edited, its original is an earlier version like any other.
     """
     if not (since := selector.since):
-        return
+        return True
     visible: set[str] = set()
     if today := DOCUMENTS.find(reader, selector.owner, document_id):
         given = version_when_shared(reader, selector, today)
         visible = {today.text_hash, *versions.hashes(reader, today.uid, document_id, since, given)}
         if today.source_mode == SourceMode.CONVERTED:
             visible.add(today.original_hash)
-    if hash not in visible:
+    return hash in visible
+
+
+def require_visible(reader: Reader, selector: ScopeSelector, document_id: str, hash: str) -> None:
+    if not is_visible(reader, selector, document_id, hash):
         start = "this run" if selector.caller.run else "the base was shared with you"
         raise DocumentNotFound(f"That version is from before {start}. Read the current text.")

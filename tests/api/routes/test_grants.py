@@ -262,6 +262,15 @@ def test_a_guest_sees_nothing_that_was_gone_before_the_grant(workstead, kb, alic
     problem(guest.restore(guest.trash(document), reconvert=True), 404, "document_not_found")
 
 
+def test_an_upload_confirms_no_guess_at_a_hidden_original(kb, alice, guest):
+    document = kb.add("pay.md", "Pay: 70.\n")
+    ok(kb.put(document, "Pay: private.\n"))
+    grant(alice, "write")
+    for guess in ("Pay: 60.\n", "Pay: 70.\n"):
+        problem(guest.upload("pay.md", guess), 409, "document_exists")
+    assert ok(kb.upload("pay.md", "Pay: 70.\n")).id == document.id
+
+
 def test_a_request_id_is_each_writers_own(kb, alice, bob, sign_in):
     document = kb.add(content="Start\n")
     for uid in ("bob", "carol"):
