@@ -7,8 +7,8 @@ from tests.support.scope_client import ScopeClient
 class GuestScope(ScopeClient):
     """Another user's base, as a guest names it."""
 
-    def __init__(self, user, owner="alice", base="kb"):
-        super().__init__(user, base)
+    def __init__(self, user, owner="alice", base="kb", project_id="global"):
+        super().__init__(user, base, project_id)
         self.owner = owner
 
     def request(self, method, path, **options):
