@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator, Set
 from contextlib import ExitStack, closing, contextmanager, suppress
 from hashlib import file_digest
 from io import FileIO
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from ...domain.document import GLOBAL, Content
@@ -155,7 +156,7 @@ def open_intact(
                 with root.open(path.parent) as directory:
                     data = _follow(directory, reference, {} if sources is None else sources)
                 if Content.of(data).hash == path.name:
-                    return _file_in_memory(data)
+                    return _nameless_file(data)
     except UNREACHABLE:
         pass
     except StorageUnavailable as error:
@@ -186,8 +187,8 @@ def _follow(directory: Directory, reference: Reference, sources: dict[str, str])
     return b""
 
 
-def _file_in_memory(data: bytes) -> FileIO:
-    file = FileIO(os.memfd_create("version"), "r+")
+def _nameless_file(data: bytes) -> FileIO:
+    file = TemporaryFile(buffering=0)  # noqa: SIM115 - the caller closes it
     file.write(data)
     file.seek(0)
     return file
