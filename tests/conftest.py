@@ -43,6 +43,8 @@ def _ignore_the_developers_settings():
                 patch.delenv(name)
             if name.startswith(("LANGSMITH_", "LANGCHAIN_")):  # They can turn on remote tracing.
                 patch.delenv(name)
+        # Containers often set it. Each process that a test starts would compile all it imports.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("WORKSTEAD_EMBEDDING_MODEL", "none")
         yield
 
