@@ -85,8 +85,8 @@ def test_each_file_has_its_own_outcome_and_a_conflict_can_be_replaced(console, k
     chooser.value.set_files(
         [{"name": name, "mimeType": "text/plain", "buffer": data} for name, data in files.items()]
     )
-    outcomes = page.get_by_role("region", name="Uploads").locator(".badge")
-    expect(outcomes).to_have_text(["Added", "Already here", "Not added", "Name taken"])
+    outcomes = page.get_by_role("region", name="Transfers").locator(".badge")
+    expect(outcomes).to_have_text(["Added", "Already here", "Failed", "Name taken"])
     expect(page.get_by_text("A document cannot be empty.")).to_be_visible()
     axe()
     assert kb.read(taken).strip() == "Old."

@@ -51,16 +51,31 @@ def test_a_file_goes_into_a_new_folder_with_progress_and_comes_out_again(console
     assert user.tree("资料") == ["资料/a+b #1.txt"]
 
 
-def test_a_file_is_replaced_only_after_a_yes(console, user):
+def test_transfers_outlast_a_view_and_replace_only_when_told(console, page, user, axe):
+    console.expect_failure("/file")
     console.expect_failure("/file", 409)
     notes, large = user.workspace / "notes.txt", b"new" * 100_000
     notes.write_bytes(b"old")
-    page = console.open("files")
-    for reply, outcome, content in [("Cancel", "Skipped", b"old"), ("Replace", "Uploaded", large)]:
-        choose_file(button(page, "Upload"), "notes.txt", large)
-        button(page, reply).click()
-        expect(page.get_by_text(outcome)).to_be_visible()
-        assert notes.read_bytes() == content
+    uploads = Interception(page, "PUT", "**/file?*")
+    console.open("files")
+    for name in ("notes.txt", "unwanted.txt", "lost.txt"):
+        choose_file(button(page, "Upload"), name, large)
+    link(page, "Documents").click()
+    transfers = page.get_by_role("region", name="Transfers")
+    button(transfers, "Cancel unwanted.txt").click()
+    expect(button(transfers, "Cancel lost.txt")).to_be_focused()
+    uploads.deliver()
+    uploads.next().abort()
+    link(page, "Files").click()
+    expect(transfers.locator(".badge")).to_have_text(["Name taken", "Failed"])
+    axe()
+    assert notes.read_bytes() == b"old"
+    button(transfers, "Replace").click()
+    uploads.deliver()
+    expect(transfers.locator(".badge")).to_have_text(["Uploaded", "Failed"])
+    assert (notes.read_bytes(), user.tree()) == (large, ["notes.txt"])
+    button(transfers, "Clear").press("Enter")
+    expect(page.get_by_role("main")).to_be_focused()
 
 
 def test_a_dropped_file_that_failed_is_sent_again(console, page):

@@ -1,9 +1,9 @@
 import { changesRecords } from "../api/paths.js";
 import { icon } from "../design/icons.js";
 import { chooseFiles, dropTarget } from "../files/choosing.js";
-import "../files/upload-list.js";
 import "../picker/picker.js";
 import { unavailableNotice } from "../projects/unavailable.js";
+import { transfers } from "../transfers/transfers.js";
 import { WorksteadElement } from "../ui/element.js";
 import { errorNotice } from "../ui/states.js";
 import { css, html } from "../vendor/lit.js";
@@ -77,20 +77,22 @@ class DraftView extends WorksteadElement {
   }
 
   #attach = (files) => {
-    const send = (file, options) => this.#picker.attach(file, { ...options, fields: this.#fields });
-    this.find("workstead-upload-list").add(files, send);
+    for (const file of files) {
+      const send = ({ replace, ...options }) =>
+        this.#picker.attach(file, { ...options, overwrite: replace, fields: this.#fields });
+      transfers.upload({ name: file.name, group: this, send });
+    }
   };
 
   async #start(event) {
     event.preventDefault();
     if (this.starting) return;
     Object.assign(this, { starting: true, error: null });
-    const uploads = this.find("workstead-upload-list");
     try {
-      uploads.retryFailed();
+      transfers.retryFailed(this);
       const conversation = await this.#picker.start(this.#fields);
       await this.#keepTitle(conversation);
-      const uploaded = await uploads.settled();
+      const uploaded = await transfers.settled(this);
       await this.#keepTitle(conversation);
       if (uploaded && this.isConnected) location.hash = linkTo(conversation);
     } catch (error) {
@@ -148,7 +150,6 @@ class DraftView extends WorksteadElement {
           </div>
         </form>
         ${this.#renderError()}
-        <workstead-upload-list></workstead-upload-list>
       </div>
     `;
   }

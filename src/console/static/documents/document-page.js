@@ -1,9 +1,9 @@
 import { icon } from "../design/icons.js";
 import { currentRoute } from "../shell/routes.js";
 import { drafts } from "../shell/drafts.js";
+import { transfers } from "../transfers/transfers.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Loaded } from "../ui/loaded.js";
-import { saveFile } from "../ui/save-file.js";
 import { toast, toastError } from "../ui/toast.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { facts, lockBadge } from "./facts.js";
@@ -57,10 +57,7 @@ class DocumentPage extends WorksteadElement {
   }
 
   #download({ id, filename }) {
-    this.client
-      .original(id)
-      .then((file) => saveFile(file, filename))
-      .catch(toastError);
+    transfers.download({ name: filename, request: (options) => this.client.original(id, options) });
   }
 
   async #trash(record) {

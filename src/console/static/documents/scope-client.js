@@ -29,10 +29,10 @@ export class ScopeClient {
   }
 
   /** Resolves to `added`, `replaced` or `unchanged`. */
-  async add(file, { replace, onProgress }) {
+  async add(file, { replace, onProgress, signal }) {
     const body = new FormData();
     body.append("file", file);
-    const options = { body, onProgress, query: { replace } };
+    const options = { body, onProgress, signal, query: { replace } };
     const { status } = await this.#request("POST", "/documents", options);
     if (status === 201) return "added";
     return replace ? "replaced" : "unchanged";
@@ -47,8 +47,8 @@ export class ScopeClient {
     return { text: await response.text(), etag: response.headers.get("ETag") };
   }
 
-  original(id) {
-    return this.#request("GET", `/documents/${id}/raw`);
+  original(id, options) {
+    return this.#request("GET", `/documents/${id}/raw`, options);
   }
 
   versions(id, cursor) {

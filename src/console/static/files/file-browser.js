@@ -6,7 +6,6 @@ import { chooseFiles, dropTarget } from "./choosing.js";
 import "./folder.js";
 import "./preview.js";
 import { t } from "./strings.js";
-import "./upload-list.js";
 
 /** The tree of a `store`, with uploads and previews. Its slot starts the toolbar. */
 class FileBrowser extends WorksteadElement {
@@ -24,9 +23,7 @@ class FileBrowser extends WorksteadElement {
   `;
 
   upload(folder, files) {
-    this.find("workstead-upload-list").add(files, (file, options) =>
-      this.store.upload(folder, file, options),
-    );
+    for (const file of files) this.store.upload(folder, file);
   }
 
   makeFolder(folder) {
@@ -58,7 +55,6 @@ class FileBrowser extends WorksteadElement {
             </button>
           </div>
         </div>
-        <workstead-upload-list></workstead-upload-list>
         <div class="card" @dragover=${drop} @dragleave=${drop} @drop=${drop}>
           <workstead-folder .browser=${this} .store=${this.store} path=""></workstead-folder>
         </div>

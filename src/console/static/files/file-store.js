@@ -1,6 +1,5 @@
 import { joinPath } from "../api/paths.js";
-import { saveFile } from "../ui/save-file.js";
-import { toastError } from "../ui/toast.js";
+import { transfers } from "../transfers/transfers.js";
 
 /** The file routes under one root: the workspace, or a conversation's directory. */
 export class FileStore {
@@ -22,14 +21,16 @@ export class FileStore {
   }
 
   download({ path, name }) {
-    this.read(path)
-      .then((response) => saveFile(response, name))
-      .catch(toastError);
+    const request = (options) =>
+      this.api.request("GET", `${this.root}/file`, { query: { path }, ...options });
+    transfers.download({ name, request });
   }
 
-  upload(folder, file, { overwrite, ...options }) {
-    const query = { path: joinPath(folder, file.name), overwrite };
-    return this.api.put(`${this.root}/file`, { query, body: file, ...options });
+  upload(folder, file) {
+    const path = joinPath(folder, file.name);
+    const send = ({ replace: overwrite, ...options }) =>
+      this.api.put(`${this.root}/file`, { query: { path, overwrite }, body: file, ...options });
+    transfers.upload({ name: file.name, send });
   }
 
   makeFolder(folder, name) {

@@ -1,4 +1,4 @@
-import { abandonUploads } from "../files/upload-queue.js";
+import { transfers } from "../transfers/transfers.js";
 import { WorksteadElement } from "../ui/element.js";
 import { dismissQuestions } from "../ui/questions.js";
 import { errorState, loadingState } from "../ui/states.js";
@@ -78,7 +78,7 @@ class Console extends WorksteadElement {
   /** Nothing that one user began may reach the next. */
   #endActivity() {
     this.access?.user?.api.close();
-    abandonUploads();
+    transfers.end();
     dismissQuestions();
     dismissToast();
   }

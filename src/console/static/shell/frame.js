@@ -1,6 +1,7 @@
 import { Problem } from "../api/problem.js";
 import { icon } from "../design/icons.js";
 import "../sidebar/sidebar.js";
+import "../transfers/transfer-list.js";
 import { WorksteadElement } from "../ui/element.js";
 import { errorState, loadingState } from "../ui/states.js";
 import { css, html, nothing } from "../vendor/lit.js";
@@ -22,6 +23,13 @@ class Frame extends WorksteadElement {
     aside {
       flex: none;
       width: 272px;
+    }
+    .column {
+      display: flex;
+      flex: 1;
+      flex-direction: column;
+      min-width: 0;
+      min-height: 0;
     }
     main {
       position: relative;
@@ -97,7 +105,10 @@ class Frame extends WorksteadElement {
 
   render() {
     return html`${narrow.matches ? this.#renderDrawer() : this.#renderAside()}
-      <main tabindex="-1">${this.view}</main>`;
+      <div class="column">
+        <main tabindex="-1">${this.view}</main>
+        <workstead-transfers @emptied=${() => this.find("main").focus()}></workstead-transfers>
+      </div>`;
   }
 
   #renderAside() {
