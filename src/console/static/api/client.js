@@ -74,7 +74,7 @@ export class Api extends EventTarget {
     }
     const response = await this.#send(this.#baseUrl + path + queryString(query), init, onProgress);
     if (response.status === 401) this.dispatchEvent(new Event("unauthenticated"));
-    if (!response.ok) throw await Problem.of(response);
+    if (!response.ok) throw await Problem.of(response, this);
     if (method !== "GET") this.dispatchEvent(new CustomEvent("change", { detail: { path } }));
     return response;
   }

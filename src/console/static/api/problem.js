@@ -1,7 +1,9 @@
 /** A failed request: the server's problem details, or the code `network` if none arrived. */
 export class Problem extends Error {
-  constructor(details) {
+  constructor(details, api) {
     super(details.detail);
+    // The client that asked, so that whatever shows the failure can offer to mend it.
+    Object.defineProperty(this, "api", { value: api });
     Object.assign(this, details);
   }
 
@@ -9,11 +11,14 @@ export class Problem extends Error {
     return new Problem({ status: 0, code: "network", detail: "The server did not answer." });
   }
 
-  static async of(response) {
+  static async of(response, api) {
     const { status } = response;
     // A proxy's error page is not JSON.
     const details = await response.json().catch(() => ({}));
-    return new Problem({ code: "internal_error", detail: `HTTP ${status}`, ...details, status });
+    return new Problem(
+      { code: "internal_error", detail: `HTTP ${status}`, ...details, status },
+      api,
+    );
   }
 
   /** Whether the server certainly did not carry the request out. */

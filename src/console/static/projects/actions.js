@@ -1,16 +1,12 @@
 import { ask, confirm } from "../ui/questions.js";
 import { toast, toastError } from "../ui/toast.js";
+import { relinkProject } from "./relink.js";
 import { t } from "./strings.js";
 
 const url = (project) => `/v1/projects/${project.id}`;
 
 export const restoreProject = (api, project) =>
   api.post(`${url(project)}/restore`).then(() => toast(t("restored")), toastError);
-
-export async function relinkProject(api, project) {
-  const { openRelinkForm } = await import("./relink-form.js");
-  openRelinkForm(api, project);
-}
 
 const renameProject = (api, project) =>
   ask({

@@ -21,11 +21,17 @@ class RelinkForm extends DirectoryForm {
 
 customElements.define("workstead-relink-form", RelinkForm);
 
+/** Resolves to whether the project was relinked. */
 export function openRelinkForm(api, project) {
+  if (document.querySelector("workstead-relink-form")) return false;
   const path =
     project.suggested_path ?? (project.workdir_status === "missing" ? "" : project.workdir_path);
   const form = Object.assign(new RelinkForm(), { api, project, path });
   form.addEventListener("close", () => form.remove());
   api.addEventListener("unauthenticated", () => form.remove(), { once: true });
   document.body.append(form);
+  return new Promise((resolve) => {
+    form.addEventListener("saved", () => resolve(true));
+    form.addEventListener("close", () => resolve(false));
+  });
 }

@@ -1,6 +1,6 @@
 import { icon } from "../design/icons.js";
 import { html, nothing } from "../vendor/lit.js";
-import { relinkProject } from "./actions.js";
+import { relinkProject } from "./relink.js";
 import { t } from "./strings.js";
 
 export const isUnavailable = (project) => ["missing", "replaced"].includes(project.workdir_status);
@@ -11,7 +11,7 @@ export function unavailableNotice(api, project, { brief = false } = {}) {
     <div class="notice warning">
       ${icon("alert")}
       <div class="grow">${brief ? t("unavailable") : explanation(project)}</div>
-      <button class="button small" @click=${() => relinkProject(api, project)}>
+      <button type="button" class="button small" @click=${() => relinkProject(api, project)}>
         ${t("relink")}
       </button>
     </div>

@@ -1,5 +1,6 @@
 import { icon } from "../design/icons.js";
 import { explain } from "../i18n/problems.js";
+import { relinkButton } from "../projects/relink.js";
 import { html, nothing } from "../vendor/lit.js";
 import { t } from "./strings.js";
 
@@ -17,6 +18,7 @@ export const errorState = (error, retry) => html`
   <div class="state" role="alert">
     ${icon("alert")}
     <p>${explain(error)}</p>
+    ${relinkButton(error, retry)}
     <button type="button" class="button" @click=${retry}>${t("retry")}</button>
   </div>
 `;
@@ -24,5 +26,7 @@ export const errorState = (error, retry) => html`
 /** For a form. Renders nothing without an error. */
 export const errorNotice = (error) =>
   error
-    ? html`<p class="notice danger" role="alert">${icon("alert")}${explain(error)}</p>`
+    ? html`<p class="notice danger" role="alert">
+        ${icon("alert")}<span class="grow">${explain(error)}</span>${relinkButton(error)}
+      </p>`
     : nothing;

@@ -1,5 +1,6 @@
 import { icon } from "../design/icons.js";
 import { explain } from "../i18n/problems.js";
+import { relinkAction } from "../projects/relink.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { WorksteadElement } from "./element.js";
 import { t } from "./strings.js";
@@ -73,7 +74,8 @@ export const toast = (message, action) => region.show({ message, action });
 
 /** A download that signing out cut short is no failure to report. */
 export function toastError(error) {
-  if (error.name !== "AbortError") region.show({ message: explain(error), failed: true });
+  if (error.name !== "AbortError")
+    region.show({ message: explain(error), action: relinkAction(error), failed: true });
 }
 
 export const dismissToast = () => region.hide();
