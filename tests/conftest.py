@@ -1,5 +1,6 @@
 """Fixtures. A test that needs a database runs once on SQLite and once on PostgreSQL."""
 
+import gc
 import os
 import subprocess
 from itertools import count
@@ -26,6 +27,17 @@ NO_POSTGRES = f"PostgreSQL is not tested: {postgres.HOW_TO_GET_POSTGRES}."
 def pytest_terminal_summary(terminalreporter):
     if not postgres.postgres_available():
         terminalreporter.write_line(NO_POSTGRES, yellow=True, bold=True)
+
+
+def pytest_xdist_auto_num_workers():
+    """A worker often waits for a disk, a timeout or a download, so a spare one fills the cores."""
+    return (os.cpu_count() or 1) + 1
+
+
+def pytest_collection_finish():
+    """Each full garbage collection would otherwise go through every imported module."""
+    gc.collect()
+    gc.freeze()
 
 
 def pytest_itemcollected(item):
