@@ -1,5 +1,9 @@
 import { Problem } from "./problem.js";
 import { fetchWithProgress } from "./progress.js";
+import { patienceFor, TimeLimit } from "./time-limit.js";
+
+const SLOWEST_BYTES_PER_MS = 10;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const never = () => new Promise(() => {});
 
@@ -54,7 +58,10 @@ export class Api extends EventTarget {
     return this.#whileOpen(response.json().catch(() => Promise.reject(Problem.unanswered())));
   }
 
-  /** Resolves to a successful `Response`, or throws a `Problem`. `onProgress` gets 0 to 1. */
+  /**
+   * Resolves to a successful `Response`, or throws a `Problem`. `onProgress` gets 0 to 1.
+   * `timeout` is how many milliseconds the server may take to begin its answer.
+   */
   request(method, path, options = {}) {
     if (this.#closing.signal.aborted) return never();
     const signal = AbortSignal.any([this.#closing.signal, options.signal].filter(Boolean));
@@ -65,26 +72,36 @@ export class Api extends EventTarget {
     return promise.finally(() => this.#closing.signal.aborted && never());
   }
 
-  async #request(method, path, { query, json, body, headers, signal, onProgress }) {
+  async #request(method, path, { query, json, body, headers, signal, ...sending }) {
     const init = { method, body, signal, headers: { ...headers } };
     if (this.#token) init.headers.Authorization = `Bearer ${this.#token}`;
     if (json !== undefined) {
       init.headers["Content-Type"] = "application/json";
       init.body = JSON.stringify(json);
     }
-    const response = await this.#send(this.#baseUrl + path + queryString(query), init, onProgress);
+    const response = await this.#send(this.#baseUrl + path + queryString(query), init, sending);
     if (response.status === 401) this.dispatchEvent(new Event("unauthenticated"));
     if (!response.ok) throw await Problem.of(response, this);
     if (method !== "GET") this.dispatchEvent(new CustomEvent("change", { detail: { path } }));
     return response;
   }
 
-  async #send(url, init, onProgress) {
+  async #send(url, init, { onProgress, timeout = patienceFor(init.method, url) }) {
+    const limit = new TimeLimit();
+    const limited = { ...init, signal: AbortSignal.any([init.signal, limit.signal]) };
+    const sent = (share) => {
+      limit.allow(share < 1 ? undefined : timeout);
+      onProgress?.(share);
+    };
     try {
-      if (onProgress && !this.#fetch) return await fetchWithProgress(url, init, onProgress);
-      return await (this.#fetch ?? fetch)(url, init);
+      const isUpload = onProgress || init.body instanceof Blob;
+      if (isUpload && !this.#fetch) return await limit.wait(fetchWithProgress(url, limited, sent));
+      // An embedder's `fetch` reports no progress, so an upload gets the time that a slow line needs.
+      const sendingMs = (init.body?.size ?? 0) / SLOWEST_BYTES_PER_MS;
+      const answer = Promise.resolve((this.#fetch ?? fetch)(url, limited));
+      return limit.watch(await limit.wait(answer, Math.min(timeout + sendingMs, LONGEST_TIMER_MS)));
     } catch {
-      init.signal?.throwIfAborted();
+      init.signal.throwIfAborted();
       throw Problem.unanswered();
     }
   }

@@ -1,5 +1,5 @@
 import { PagedList } from "../ui/paged-list.js";
-import { followEvents } from "./event-stream.js";
+import { followEvents } from "../api/feed.js";
 import { Names } from "./names.js";
 
 const MOST_ARRIVALS = 500;

@@ -3,10 +3,16 @@ import { foundation } from "../design/foundation.js";
 import { tokens } from "../design/tokens.js";
 import { languageChanges } from "../i18n/language.js";
 import { LitElement } from "../vendor/lit.js";
+import { rememberFocus } from "./focus.js";
+import "./gestures.js";
 
-/** Adds the shared styles to an element's own, and renders again when the language changes. */
+/**
+ * Adds the shared styles to an element's own, renders again when the language changes, and keeps
+ * the focus nearby when a render takes away what had it.
+ */
 export class WorksteadElement extends LitElement {
   #connection;
+  #running = new Map();
 
   static finalizeStyles(styles = []) {
     return super.finalizeStyles([tokens, foundation, controls, styles]);
@@ -24,9 +30,37 @@ export class WorksteadElement extends LitElement {
     this.#connection.abort();
   }
 
+  update(changed) {
+    const restoreFocus = this.renderRoot.activeElement && rememberFocus();
+    super.update(changed);
+    restoreFocus?.();
+  }
+
+  /** A signal that aborts when the element leaves the page. */
+  get connection() {
+    return this.#connection.signal;
+  }
+
+  /** Runs `action`, unless one with this `key` is under way. Either way, gives that one's result. */
+  once(key, action) {
+    if (!this.#running.has(key)) {
+      const result = (async () => action())().finally(() => {
+        this.#running.delete(key);
+        this.requestUpdate();
+      });
+      this.#running.set(key, result);
+      this.requestUpdate();
+    }
+    return this.#running.get(key);
+  }
+
+  isRunning(key) {
+    return this.#running.has(key);
+  }
+
   /** Listens until the element leaves the page. */
   listen(target, type, listener) {
-    target.addEventListener(type, listener, { signal: this.#connection.signal });
+    target.addEventListener(type, listener, { signal: this.connection });
   }
 
   emit(type, detail, options) {

@@ -1,6 +1,7 @@
 import { html, nothing } from "../vendor/lit.js";
 import "./dialog.js";
 import { WorksteadElement } from "./element.js";
+import { rememberFocus } from "./focus.js";
 import { errorNotice } from "./states.js";
 import { t } from "./strings.js";
 
@@ -58,10 +59,12 @@ export function ask(question) {
     question,
     answer: null,
   });
+  const restoreFocus = rememberFocus();
   document.body.append(element);
   return new Promise((resolve) => {
     element.addEventListener("close", () => {
       element.remove();
+      restoreFocus();
       resolve(element.answer);
     });
   });
