@@ -1,12 +1,10 @@
 """The timeline, and looking back."""
 
-import json
 import re
 
 from playwright.sync_api import expect
 
 from tests.support.client import ok
-from tests.support.console_steps import Interception
 from tests.support.scope_client import ScopeClient
 from workstead.domain.events import EVENT_TYPES
 
@@ -53,18 +51,16 @@ def test_every_type_of_event_has_words_in_both_languages(new_console, user):
     expect(sentences(page)).to_have_text(by(user, "在 reports 创建了项目 报告"))
 
 
-def test_a_dropped_stream_resumes_with_nothing_lost_or_repeated(console, user):
-    stream = Interception(console.page, "GET", "**/events/stream*")
+def test_a_dropped_feed_resumes_with_nothing_lost_or_repeated(console, user):
+    console.expect_failure("/v1/events")
     page = console.open("history")
-    first = stream.next()
     user.link("first")
-    event = user.get("/v1/events").text.removeprefix('{"items":[').rpartition("]")[0]
-    first.fulfill(content_type="text/event-stream", body=f'data: {event}\n\ndata: {{"cut')
-    user.link("second")
+    expect(sentences(page)).to_have_count(1)
+    page.route("**/v1/events?*", lambda route: route.abort())
     expect(page.get_by_text("Reconnecting…")).to_be_visible()
-    second = stream.next()
-    assert second.request.url.endswith(f"?after={json.loads(event)['position']}")
-    second.continue_()
+    user.link("second")
+    page.unroute("**/v1/events?*")
+    page.evaluate("dispatchEvent(new Event('online'))")
     expect(sentences(page)).to_have_text(
         by(user, "created the project second in second", "created the project first in first")
     )

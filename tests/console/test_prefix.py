@@ -19,7 +19,7 @@ def test_the_pages_sign_in_and_ask_for_nothing_outside_the_prefix(browser, tmp_p
         expect(page.get_by_role("link", name="Plans")).to_be_visible()
         assert page.url == f"{server.url}/ws/#/new"
         assert page.evaluate("Object.keys(localStorage)").count("workstead.token/ws") == 1
-        with page.expect_response(lambda response: "/events/stream" in response.url):
+        with page.expect_response(lambda response: "/history/timeline.js" in response.url):
             page.goto(f"{server.url}/ws/#/history")
         page.goto(f"{server.url}/ws/docs")
         expect(page.get_by_text("/v1/conversations", exact=True).first).to_be_visible()

@@ -81,8 +81,11 @@ def test_a_list_that_failed_is_retried_and_then_paged(console, page, user):
     for _ in range(31):
         user.start_conversation(project_id=project.id)
     console.expect_failure("/v1/conversations")
-    page.route("**/v1/conversations?*", lambda route: route.abort(), times=1)
-    button(console.open(), "Try again").click()
+    page.route("**/v1/conversations?*", lambda route: route.abort())
+    page.route("**/v1/events?*", lambda route: None)  # The feed would mend the list by itself.
+    expect(button(console.open(), "Try again")).to_be_visible()
+    page.unroute("**/v1/conversations?*")
+    button(page, "Try again").click()
     expect(titles(page)).to_have_count(30)
     button(page, "Show more").click()
     expect(titles(page)).to_have_count(31)
