@@ -33,6 +33,8 @@ class Wanted(NamedTuple):
     run: str | None = None
     conversation: str | None = None
     """These two are the parts of a `RunCredential`."""
+    subjects: Sequence[str] = ()
+    """Only the events of any of these."""
 
 
 class _Index(NamedTuple):
@@ -88,12 +90,13 @@ def matching(
 ) -> list[Record]:
     first = max(after, wanted.since - 1) if wanted.since else after
     span, filters = _Span(first, _END if through is None else through, order), _filters(wanted)
-    if through is None and (wanted.types or wanted.runs or len(filters) > 1):
+    if through is None and (wanted.types or wanted.runs or wanted.subjects or len(filters) > 1):
         # Several queries may follow. An event that came between them could be passed over.
         span = span._replace(through=reader.value("SELECT position FROM log_head"))
     if not filters or span.through - span.after <= limit:  # Nothing to skip, or next to nothing.
         rows = _select(reader, _COLUMNS, span.scan("position"), filters, limit)
-    elif len(filters) == 1 or wanted.subject is not None:  # One subject has few events.
+    elif len(filters) == 1 or wanted.subjects or wanted.subject is not None:
+        # A subject has few events.
         rows = _along(reader, _COLUMNS, filters[0], filters[1:], span, limit)
     else:
         rows = _along_rarest(reader, filters, span, limit)
@@ -110,6 +113,8 @@ def _filters(wanted: Wanted) -> list[_Filter]:
         _ACTOR: wanted.actor,
     }
     filters: list[_Filter] = [{key: [value]} for key, value in single.items() if value is not None]
+    if wanted.subjects:
+        filters.insert(0, {_SUBJECT: sorted(set(wanted.subjects))})
     if wanted.types:
         filters.append({_TYPE: sorted(set(wanted.types))})
     if wanted.runs:

@@ -12,9 +12,9 @@ from fastapi.sse import KEEPALIVE_COMMENT, EventSourceResponse, format_sse_event
 
 from ...application.feed import cloud_event, visible_to
 from ...application.past import Period
-from ...domain.errors import Unauthenticated, Unavailable
+from ...domain.errors import InvalidRequest, Unauthenticated, Unavailable
 from ...domain.paging import Window
-from ...domain.text import Id, Label, Text, compact_json
+from ...domain.text import Id, Label, Text, canonical_id, compact_json
 from ...store.log_filters import Order, Wanted
 from ..http.lifecycle import server_is_stopping
 from ..http.openapi import always
@@ -26,6 +26,7 @@ from ..schemas.events import EventPage
 
 POLL_SECONDS = 0.2
 KEEP_ALIVE_SECONDS = 15
+MAX_SUBJECTS = 100
 
 router = APIRouter(prefix="/v1/events", tags=["events"], route_class=Route)
 
@@ -34,7 +35,13 @@ Types = Annotated[
     list[Label] | None,
     Query(description="Like `workstead.ProjectCreated`. Repeat it for any of several."),
 ]
-Subject = Annotated[Id | None, Query(description="An aggregate's id, such as a project's.")]
+Subject = Annotated[
+    Text | None,
+    Query(
+        description="An aggregate's id, such as a project's, or up to "
+        f"{MAX_SUBJECTS} ids with commas between them."
+    ),
+]
 Actor = Annotated[Text | None, Query(min_length=1, description="Who caused the event.")]
 Credential = Annotated[Text | None, Query(min_length=1, description="The id of the token used.")]
 Run = Annotated[Id | None, Query(description="The run whose token caused the event.")]
@@ -75,8 +82,11 @@ async def _filters(
     until: Until = None,
 ) -> tuple[Wanted, Period]:
     types = [name for given in type or () for name in given.split(",")]
+    subjects = [] if subject is None else subject.split(",")
+    if len(subjects) > MAX_SUBJECTS:
+        raise InvalidRequest(f"`subject` has {len(subjects)} ids. Give at most {MAX_SUBJECTS}.")
     asked = Wanted(
-        subject=subject,
+        subjects=list(map(canonical_id, subjects)),
         types=types,
         actor=actor,
         credential=credential,

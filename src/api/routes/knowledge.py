@@ -94,10 +94,11 @@ def delete_knowledge_base(
 
 @router.get("/scopes", responses=documented())
 def list_scopes(
-    request: AuthenticatedRequest, limit: Limit = 50, cursor: Cursor = None
+    request: AuthenticatedRequest, limit: Limit = 50, cursor: Cursor = None, as_of: AsOf = None
 ) -> ScopePage:
     """Every scope that holds documents, live or trashed."""
-    page = scopes.with_documents(request.workstead.database, request.caller, Window(limit, cursor))
+    window = Window(limit, cursor)
+    page = scopes.with_documents(request.workstead.database, request.caller, window, as_of)
     return ScopePage.model_validate(page)
 
 

@@ -12,6 +12,7 @@ from ...projections import documents
 from ...projections.checkouts import CHECKOUTS
 from ...projections.projects import PROJECTS
 from ...store.database import Reader
+from ..past import Moment, views
 from .locating import ResolvedScope
 
 
@@ -24,8 +25,15 @@ class ScopeSummary(NamedTuple):
     trashed: int
 
 
-def with_documents(reader: Reader, caller: Caller, window: Window) -> Page[ScopeSummary]:
+def with_documents(
+    database: Reader, caller: Caller, window: Window, as_of: Moment | None = None
+) -> Page[ScopeSummary]:
     authorize(caller, Action.READ, resources.Documents(caller.acting_for))
+    with views(database, caller, as_of) as reader:
+        return _page_of_scopes(reader, caller, window)
+
+
+def _page_of_scopes(reader: Reader, caller: Caller, window: Window) -> Page[ScopeSummary]:
     uid = caller.uid
     [after] = window.after(str) or [""]
     later = [

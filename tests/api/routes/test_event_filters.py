@@ -113,3 +113,13 @@ def test_a_bad_filter_is_refused(alice, url):
         "until=99",
     ):
         problem(alice.get(f"{url}?{query}"), 422, "invalid_request")
+
+
+def test_several_subjects_at_once(alice, bob):
+    first, _, third = (alice.link(name) for name in "abc")
+    alice.change_project(first, name="Renamed")
+    subjects = ",".join([third.id.upper(), bob.link("d").id, first.id])
+    found = alice.list(EVENTS, subject=subjects, limit=1)
+    assert [event.subject for event in found] == [first.id, third.id, first.id]
+    assert alice.list(EVENTS, subject=subjects, type="ProjectRenamed") == found[2:]
+    problem(alice.get(EVENTS, params={"subject": "a," * 100 + "a"}), 422, "invalid_request")

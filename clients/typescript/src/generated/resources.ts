@@ -1076,6 +1076,8 @@ export interface KnowledgeScopesOptions extends CallOptions {
   limit?: number | undefined;
   /** The `next_cursor` of the page before. */
   cursor?: string | null | undefined;
+  /** Answer as of this position in the log, or this time with an offset. */
+  as_of?: number | string | Date | null | undefined;
 }
 
 export interface GrantsListOptions extends CallOptions {
@@ -1291,7 +1293,7 @@ export interface EventsListOptions extends CallOptions {
   cursor?: string | null | undefined;
   /** Like `workstead.ProjectCreated`. Repeat it for any of several. */
   type?: string | string[] | null | undefined;
-  /** An aggregate's id, such as a project's. */
+  /** An aggregate's id, such as a project's, or up to 100 ids with commas between them. */
   subject?: string | null | undefined;
   /** Who caused the event. */
   actor?: string | null | undefined;
@@ -1312,7 +1314,7 @@ export interface EventsFollowOptions extends CallOptions {
   after?: number | string | undefined;
   /** Like `workstead.ProjectCreated`. Repeat it for any of several. */
   type?: string | string[] | null | undefined;
-  /** An aggregate's id, such as a project's. */
+  /** An aggregate's id, such as a project's, or up to 100 ids with commas between them. */
   subject?: string | null | undefined;
   /** Who caused the event. */
   actor?: string | null | undefined;

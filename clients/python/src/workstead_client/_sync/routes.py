@@ -1483,10 +1483,14 @@ class Knowledge(Resource):
         return self._transport.json(call, models.ScopeStats)
 
     def scopes(
-        self, *, limit: int | None = None, cursor: str | None = None
+        self,
+        *,
+        limit: int | None = None,
+        cursor: str | None = None,
+        as_of: int | str | datetime | None = None,
     ) -> Pages[models.Scope, models.ScopePage]:
         """Every scope that holds documents, live or trashed."""
-        call = Call("GET", "/v1/scopes", query={"limit": limit, "cursor": cursor})
+        call = Call("GET", "/v1/scopes", query={"limit": limit, "cursor": cursor, "as_of": as_of})
         return Pages(self._transport, call, models.ScopePage)
 
 
@@ -2128,7 +2132,8 @@ class Events(Resource):
             after: The last position already seen.
             order: `desc` is newest first.
             type: Like `workstead.ProjectCreated`. Repeat it for any of several.
-            subject: An aggregate's id, such as a project's.
+            subject: An aggregate's id, such as a project's, or up to 100 ids with commas
+                between them.
             actor: Who caused the event.
             credential: The id of the token used.
             run: The run whose token caused the event.
@@ -2179,7 +2184,8 @@ class Events(Resource):
         Args:
             after: The last position already seen.
             type: Like `workstead.ProjectCreated`. Repeat it for any of several.
-            subject: An aggregate's id, such as a project's.
+            subject: An aggregate's id, such as a project's, or up to 100 ids with commas
+                between them.
             actor: Who caused the event.
             credential: The id of the token used.
             run: The run whose token caused the event.
