@@ -11,6 +11,7 @@ from ...application.files.texts import DEFAULT_LINES
 from ...domain import errors
 from ...domain.paging import Window
 from ...domain.paths import RelativePath
+from ...materializer.fs.ordering import Order
 from ...materializer.fs.tree import Kind
 from ...text.line_windows import Place
 from ..http.download import (
@@ -54,8 +55,11 @@ def list_tree(
     include_unbound: Annotated[bool, Query(description="Show all that is in `projects`.")] = False,
     limit: Annotated[int, Query(ge=1, le=5000)] = 1000,
     cursor: Cursor = None,
+    order: Annotated[
+        Order, Query(description="`natural` puts directories first, and `a2` before `A10`.")
+    ] = "bytes",
 ) -> EntryPage:
-    """What a directory holds, depth first and in byte order. Links are listed, never followed."""
+    """What a directory holds, depth first. Links are listed, never followed."""
     page = request.workstead.workspace.tree(
         _root(request),
         path,
@@ -64,6 +68,7 @@ def list_tree(
         kind=kind,
         include_unbound=include_unbound,
         glob=glob,
+        order=order,
     )
     return EntryPage.model_validate(page)
 

@@ -17,6 +17,7 @@ from ...domain.policy import Action, authorize
 from ...domain.preconditions import Expected
 from ...materializer import maintenance
 from ...materializer.fs import entries, files, spelling, tree
+from ...materializer.fs.ordering import Order
 from ...materializer.fs.tree import Entry, Kind
 from ...projections import visibility
 from ...text.globs import Glob
@@ -47,6 +48,7 @@ class Workspace:
         kind: Kind | None,
         include_unbound: bool,
         glob: str | None = None,
+        order: Order = "bytes",
     ) -> Page[Entry]:
         selector.authorize(Action.READ)
         rule = None if include_unbound else self._roots.visibility(selector)
@@ -56,7 +58,13 @@ class Workspace:
             root.open(spelling.as_listed(root, RelativePath.parse(path))) as top,
         ):
             return tree.page(
-                top, window, recursive=recursive, kind=kind, visibility=rule, glob=wanted
+                top,
+                window,
+                recursive=recursive,
+                kind=kind,
+                visibility=rule,
+                glob=wanted,
+                order=order,
             )
 
     def without_host_path(self, selector: RootSelector, path: str) -> str:

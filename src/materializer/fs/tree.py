@@ -1,4 +1,4 @@
-"""A directory's tree, a page at a time: depth first, each directory's names in byte order."""
+"""A directory's tree, a page at a time: depth first, each directory's names in a chosen order."""
 
 import os
 import stat
@@ -13,8 +13,9 @@ from ...domain.file_change import Kind as Kind
 from ...domain.paging import Page, Window, cursor_after
 from ...domain.paths import MAX_PATH_BYTES, PROJECTS, RelativePath, byte_length
 from .directory import Directory, printable
+from .ordering import SORT_KEYS, Order
 from .staging import is_temporary
-from .walker import Step, Walker, skip
+from .walker import Step, Walker, skip, subdirectories
 
 MAX_PAGE_CHARACTERS = 4 * 1024**2
 """Of paths. A page ends early at this, since a tree made in a shell has no limit on them."""
@@ -88,8 +89,9 @@ def page(
     kind: Kind | None,
     visibility: Visibility | None,
     glob: PathFilter | None = None,
+    order: Order = "bytes",
 ) -> Page[Entry]:
-    listing = _Listing(_Cursor.read(window), visibility)
+    listing = _Listing(_Cursor.read(window), visibility, order)
     entries: list[Entry] = []
     cursor, size, deadline = "", 0, time.monotonic() + MAX_SECONDS
     # Opening it again fails if it cannot be searched. A closed one further down shows as empty.
@@ -119,24 +121,31 @@ class _Cursor(NamedTuple):
 
     names: list[bytes]
     steps_below: int = 0
+    is_directory: bool = False
+    """Of the last name. It decides where a page resumes, even if that entry has gone."""
 
     @classmethod
     def read(cls, window: Window) -> "_Cursor":
         [key] = window.after(str) or [""]
         path, _, count = key.encode("latin-1", "replace").partition(b"//")
-        return cls(path.split(b"/") if path else [], int(count[:18]) if count.isdigit() else 0)
+        count, _, kind = count.partition(b"/")
+        steps = int(count[:18]) if count.isdigit() else 0
+        return cls(path.split(b"/") if path else [], steps, kind == b"d")
 
     def write(self) -> str:
         # Latin-1 carries any bytes through a cursor's JSON.
         path = b"/".join(self.names).decode("latin-1")
+        if self.is_directory:
+            return f"{path}//{self.steps_below}/d"
         return f"{path}//{self.steps_below}" if self.steps_below else path
 
 
 class _Listing:
     """Which entries a page takes: those past the cursor, and not hidden."""
 
-    def __init__(self, cursor: _Cursor, visibility: Visibility | None) -> None:
-        self._resume, self._to_skip = cursor
+    def __init__(self, cursor: _Cursor, visibility: Visibility | None, order: Order) -> None:
+        self._resume, self._to_skip, self._ends_in_directory = cursor
+        self._order = order
         self._visibility = visibility
         self._resumed = 0
         """How many of the cursor's names the walk has followed."""
@@ -148,9 +157,18 @@ class _Listing:
 
     def names(self, walker: Walker) -> list[str]:
         shown = self._shown(walker)
-        names = sorted(os.listdir(walker.fd) if shown is None else shown, key=os.fsencode)
+        directories = shown or set()
+        if shown is None and self._order != "bytes":
+            directories = set(subdirectories(walker))
+
+        def key(name: str) -> bytes:
+            return SORT_KEYS[self._order](name, name in directories)
+
+        names = sorted(os.listdir(walker.fd) if shown is None else shown, key=key)
         if walker.depth == self._resumed < len(self._resume):
-            return names[bisect_left(names, self._resume[walker.depth], key=os.fsencode) :]
+            is_directory = self._ends_in_directory or walker.depth + 1 < len(self._resume)
+            first = SORT_KEYS[self._order](os.fsdecode(self._resume[walker.depth]), is_directory)
+            return names[bisect_left(names, first, key=key) :]
         return names
 
     def shows(self, walker: Walker, step: Step) -> bool:
@@ -166,7 +184,8 @@ class _Listing:
 
     def cursor_at(self, walker: Walker, step: Step) -> _Cursor:
         spelled = (walker.path / step.name)[: len(self._sizes) - 1]
-        return _Cursor([*map(os.fsencode, spelled)], self._steps_below)
+        is_directory = step.is_directory or self._steps_below > 0
+        return _Cursor([*map(os.fsencode, spelled)], self._steps_below, is_directory)
 
     def _was_listed(self, walker: Walker, step: Step) -> bool:
         if self._resumed < len(self._resume):

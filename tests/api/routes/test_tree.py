@@ -60,6 +60,36 @@ def test_a_cursor_outlives_the_directory_that_it_stopped_in(alice):
     assert [item.path for page in pages for item in page] == ["a-b", "b", "b/1"]
 
 
+@pytest.mark.parametrize("limit", [1, 2, 3, 100])
+def test_natural_order_puts_directories_first_and_counts_across_pages(alice, limit):
+    directories = ["v9", "v9/z", "v9/z/1", "v9/a", "V10", "V10/x"]
+    files = [
+        "2",
+        "10",
+        "a",
+        "B",
+        "b",
+        "école",
+        "f.md",
+        "f02.md",
+        "f2.md",
+        "F10.md",
+        "第2章",
+        "第10章",
+    ]
+    touch(alice.workspace, "v9/z/1", "v9/a", "V10/x", *files)
+    assert alice.tree(order="natural", limit=limit) == ["v9", "V10", *files]
+    assert alice.tree(order="natural", limit=limit, recursive=True) == directories + files
+
+
+@pytest.mark.parametrize(("limit", "rest"), [(1, ["z", "a", "b"]), (3, ["b"])])
+def test_a_natural_cursor_outlives_its_entry(alice, limit, rest):
+    touch(alice.workspace, "y/1", "z/1", "a", "b")
+    pages = alice.pages(TREE, order="natural", limit=limit)
+    ok(alice.delete(f"/v1/workspace/entry?path={next(pages)[-1].path}&recursive=true"), 204)
+    assert [item.path for page in pages for item in page] == rest
+
+
 def test_only_a_selectable_projects_own_directory_shows_under_projects(alice):
     alice.start_conversation()
     touch(alice.workspace, "projects/app/main.py", "projects/app2/x", "projects/app-old/x")

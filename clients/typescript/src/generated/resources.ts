@@ -217,7 +217,7 @@ export class ProjectsResource {
 export class FilesResource {
   constructor(protected readonly transport: Transport, readonly conversationId: string) {}
 
-  /** What a directory holds, depth first and in byte order. Links are listed, never followed. */
+  /** What a directory holds, depth first. Links are listed, never followed. */
   list(options: FilesListOptions = {}): Listing<api.EntryPage> {
     return new Listing(this.transport, routes.list_tree_in_workdir, { ...options, conversation_id: this.conversationId });
   }
@@ -291,7 +291,7 @@ export class FilesResource {
 export class WorkspaceResource {
   constructor(protected readonly transport: Transport) {}
 
-  /** What a directory holds, depth first and in byte order. Links are listed, never followed. */
+  /** What a directory holds, depth first. Links are listed, never followed. */
   list(options: WorkspaceListOptions = {}): Listing<api.EntryPage> {
     return new Listing(this.transport, routes.list_tree, options);
   }
@@ -839,6 +839,8 @@ export interface FilesListOptions extends CallOptions {
   limit?: number | undefined;
   /** The `next_cursor` of the page before. */
   cursor?: string | null | undefined;
+  /** `natural` puts directories first, and `a2` before `A10`. */
+  order?: "bytes" | "natural" | undefined;
 }
 
 export interface FilesMkdirOptions extends CallOptions, Conditions {}
@@ -918,6 +920,8 @@ export interface WorkspaceListOptions extends CallOptions {
   limit?: number | undefined;
   /** The `next_cursor` of the page before. */
   cursor?: string | null | undefined;
+  /** `natural` puts directories first, and `a2` before `A10`. */
+  order?: "bytes" | "natural" | undefined;
 }
 
 export interface WorkspaceMkdirOptions extends CallOptions, Conditions {}

@@ -699,15 +699,16 @@ class AsyncFiles(AsyncWholeFiles):
         include_unbound: bool | None = None,
         limit: int | None = None,
         cursor: str | None = None,
+        order: Literal["bytes", "natural"] | None = None,
     ) -> AsyncPages[models.Entry, models.EntryPage]:
-        """What a directory holds, depth first and in byte order. Links are listed, never
-        followed.
+        """What a directory holds, depth first. Links are listed, never followed.
 
         Args:
             path: Relative to the root, which is the empty path or `/`.
             glob: Like `src/**/*.{py,md}`, from `path`. Without a `/`, it matches names at any
                 depth.
             include_unbound: Show all that is in `projects`.
+            order: `natural` puts directories first, and `a2` before `A10`.
         """
         call = Call(
             "GET",
@@ -720,6 +721,7 @@ class AsyncFiles(AsyncWholeFiles):
                 "include_unbound": include_unbound,
                 "limit": limit,
                 "cursor": cursor,
+                "order": order,
             },
         )
         return AsyncPages(self._transport, call, models.EntryPage)
@@ -993,15 +995,16 @@ class AsyncWorkspace(AsyncWholeFiles):
         include_unbound: bool | None = None,
         limit: int | None = None,
         cursor: str | None = None,
+        order: Literal["bytes", "natural"] | None = None,
     ) -> AsyncPages[models.Entry, models.EntryPage]:
-        """What a directory holds, depth first and in byte order. Links are listed, never
-        followed.
+        """What a directory holds, depth first. Links are listed, never followed.
 
         Args:
             path: Relative to the root, which is the empty path or `/`.
             glob: Like `src/**/*.{py,md}`, from `path`. Without a `/`, it matches names at any
                 depth.
             include_unbound: Show all that is in `projects`.
+            order: `natural` puts directories first, and `a2` before `A10`.
         """
         call = Call(
             "GET",
@@ -1014,6 +1017,7 @@ class AsyncWorkspace(AsyncWholeFiles):
                 "include_unbound": include_unbound,
                 "limit": limit,
                 "cursor": cursor,
+                "order": order,
             },
         )
         return AsyncPages(self._transport, call, models.EntryPage)

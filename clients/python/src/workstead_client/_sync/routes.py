@@ -695,15 +695,16 @@ class Files(WholeFiles):
         include_unbound: bool | None = None,
         limit: int | None = None,
         cursor: str | None = None,
+        order: Literal["bytes", "natural"] | None = None,
     ) -> Pages[models.Entry, models.EntryPage]:
-        """What a directory holds, depth first and in byte order. Links are listed, never
-        followed.
+        """What a directory holds, depth first. Links are listed, never followed.
 
         Args:
             path: Relative to the root, which is the empty path or `/`.
             glob: Like `src/**/*.{py,md}`, from `path`. Without a `/`, it matches names at any
                 depth.
             include_unbound: Show all that is in `projects`.
+            order: `natural` puts directories first, and `a2` before `A10`.
         """
         call = Call(
             "GET",
@@ -716,6 +717,7 @@ class Files(WholeFiles):
                 "include_unbound": include_unbound,
                 "limit": limit,
                 "cursor": cursor,
+                "order": order,
             },
         )
         return Pages(self._transport, call, models.EntryPage)
@@ -989,15 +991,16 @@ class Workspace(WholeFiles):
         include_unbound: bool | None = None,
         limit: int | None = None,
         cursor: str | None = None,
+        order: Literal["bytes", "natural"] | None = None,
     ) -> Pages[models.Entry, models.EntryPage]:
-        """What a directory holds, depth first and in byte order. Links are listed, never
-        followed.
+        """What a directory holds, depth first. Links are listed, never followed.
 
         Args:
             path: Relative to the root, which is the empty path or `/`.
             glob: Like `src/**/*.{py,md}`, from `path`. Without a `/`, it matches names at any
                 depth.
             include_unbound: Show all that is in `projects`.
+            order: `natural` puts directories first, and `a2` before `A10`.
         """
         call = Call(
             "GET",
@@ -1010,6 +1013,7 @@ class Workspace(WholeFiles):
                 "include_unbound": include_unbound,
                 "limit": limit,
                 "cursor": cursor,
+                "order": order,
             },
         )
         return Pages(self._transport, call, models.EntryPage)
