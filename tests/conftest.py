@@ -5,6 +5,7 @@ import os
 import subprocess
 from itertools import count
 
+import httpx2
 import pytest
 from click.testing import CliRunner
 from starlette.testclient import TestClient
@@ -13,6 +14,7 @@ from tests.support import postgres
 from tests.support.ci import skip_unless_in_ci
 from tests.support.client import User
 from tests.support.clock import Clock
+from tests.support.embeddings import SMALL_MODEL, SMALL_MODEL_FILE
 from tests.support.scope_client import ScopeClient
 from tests.support.server import Command, Server
 from workstead.api.app import create_app
@@ -20,6 +22,7 @@ from workstead.bootstrap import bootstrap
 from workstead.cli.main import main
 from workstead.domain.identity import Role
 from workstead.settings import Settings
+from workstead.text.embed import hub
 
 NO_POSTGRES = f"PostgreSQL is not tested: {postgres.HOW_TO_GET_POSTGRES}."
 
@@ -68,6 +71,16 @@ def postgres_url():
         skip_unless_in_ci(NO_POSTGRES)
     with postgres.postgres_url(durable=False) as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    """Download a real embedding model, and return the environment that chooses it."""
+    try:
+        hub.download(SMALL_MODEL, SMALL_MODEL_FILE)
+    except (OSError, httpx2.HTTPError) as error:
+        skip_unless_in_ci(f"{SMALL_MODEL} could not be downloaded: {error}")
+    return {"WORKSTEAD_EMBEDDING_MODEL": SMALL_MODEL, "WORKSTEAD_EMBEDDING_FILE": SMALL_MODEL_FILE}
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

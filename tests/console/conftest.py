@@ -1,4 +1,4 @@
-"""Chromium, against the installed wheel and a real server.
+"""Chromium and Firefox, against the installed wheel and a real server.
 
 `CONSOLE_FROM_CHECKOUT=1` skips the build and serves the checkout's files, for development.
 """
@@ -10,7 +10,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import EMBEDDER, Console, find_chromium
+from tests.support.browser import EMBEDDER, Console, find_chromium, find_firefox
 from tests.support.client import User
 from tests.support.server import Server
 from tests.support.wheel import installed_command
@@ -28,12 +28,27 @@ def chromium():
 
 # Playwright keeps an event loop running in this thread, which would break later async tests.
 @pytest.fixture(scope="module")
-def browser(chromium):
+def playwright():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield playwright
+
+
+@pytest.fixture(scope="module")
+def browser(chromium, playwright):
+    with playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"]) as browser:
         yield browser
-        browser.close()
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright):
+    """The stock browser, over WebDriver BiDi. It resolves no names, so it stays on loopback."""
+    with playwright.firefox.launch(
+        channel="moz-firefox",
+        executable_path=find_firefox(),
+        firefox_user_prefs={"network.dns.disabled": True, "network.proxy.type": 0},
+    ) as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session")
@@ -78,13 +93,18 @@ def user(new_user):
 
 
 @pytest.fixture
-def new_console(browser, console_server):
+def console_url(console_server):
+    return console_server.url
+
+
+@pytest.fixture
+def new_console(browser, console_url):
     """Make a tab: `new_console(user, locale="zh-CN")`. Its undeclared errors fail the test."""
     consoles = []
 
     def new_console(user, **options):
         defaults = {"locale": "en-US", "timezone_id": "UTC", "reduced_motion": "reduce"}
-        context = browser.new_context(base_url=console_server.url, **defaults | options)
+        context = browser.new_context(base_url=console_url, **defaults | options)
         context.set_default_timeout(PATIENCE_MS)
         consoles.append(Console(context.new_page(), user.token))
         return consoles[-1]

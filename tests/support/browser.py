@@ -17,6 +17,12 @@ def find_chromium():
     return executable
 
 
+def find_firefox():
+    if not (executable := shutil.which("firefox-esr") or shutil.which("firefox")):
+        skip_unless_in_ci("Tests in Firefox need firefox-esr or firefox on PATH.")
+    return executable
+
+
 class Console:
     def __init__(self, page, token):
         self.page, self.token = page, token
@@ -26,10 +32,10 @@ class Console:
 
     def open(self, route=None):
         """Follow the sign-in link, then go to a route such as `documents`."""
-        self.page.goto(f"/#token={self.token}")
+        self.page.goto(f"./#token={self.token}")
         self.page.wait_for_url(lambda url: "token=" not in url)
         if route:
-            self.page.goto(f"/#/{route}")
+            self.page.goto(f"./#/{route}")
         return self.page
 
     def expect_failure(self, path, status=None):

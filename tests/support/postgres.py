@@ -124,7 +124,7 @@ class ThrowawayPostgres:
             "--no-locale",
             "--no-sync",
         )
-        self.port = _free_port()
+        self.port = free_port()
         settings = {
             "listen_addresses": "127.0.0.1",
             "port": self.port,
@@ -152,7 +152,7 @@ class ThrowawayPostgres:
             raise RuntimeError(f"{program} failed:\n{result.stdout}{result.stderr}{tail}")
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]

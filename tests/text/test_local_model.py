@@ -9,6 +9,7 @@ from workstead.text.embed.embedding import ModelUnavailable
 from workstead.text.embed.local_model import LocalModel
 
 
+@pytest.mark.usefixtures("small_model")
 def test_the_end_of_a_text_past_the_sequence_length_still_counts():
     opening = "The weather is mild today. " * 100
     endings = "Cats purr and chase mice. " * 100, "Income taxes rise each year. " * 100

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import embeddings
 from tests.support.client import User, ok
-from tests.support.embeddings import SMALL_MODEL, SMALL_MODEL_FILE, Endpoint
+from tests.support.embeddings import Endpoint
 from tests.support.scope_client import ScopeClient
 from tests.support.server import Server, wait_until
 from workstead.application.documents.reindexing import reindex
@@ -42,9 +42,8 @@ def pending(kb):
     return ok(kb.get("/stats")).pending_embeddings
 
 
-def test_a_real_server_embeds_in_the_background_and_finds_by_meaning(home, database_url):
-    model = {"WORKSTEAD_EMBEDDING_MODEL": SMALL_MODEL, "WORKSTEAD_EMBEDDING_FILE": SMALL_MODEL_FILE}
-    with Server(home, database_url, env=model) as server:
+def test_a_real_server_embeds_in_the_background_and_finds_by_meaning(home, database_url, small_model):
+    with Server(home, database_url, env=small_model) as server:
         kb = ScopeClient.create(User(server.http, server.command.token("alice")))
         kb.add("tax.md", "Invoices are due within thirty days.")
         kb.add("pets.md", "The kitten sleeps beside the puppy.")
