@@ -41,11 +41,18 @@ def browser(chromium, playwright):
 
 
 @pytest.fixture(scope="module")
-def firefox(playwright):
+def firefox_downloads(tmp_path_factory):
+    """Playwright does not hear of a blob that Firefox saves, so tests look here."""
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def firefox(playwright, firefox_downloads):
     """The stock browser, over WebDriver BiDi. It resolves no names, so it stays on loopback."""
     with playwright.firefox.launch(
         channel="moz-firefox",
         executable_path=find_firefox(),
+        downloads_path=firefox_downloads,
         firefox_user_prefs={"network.dns.disabled": True, "network.proxy.type": 0},
     ) as browser:
         yield browser

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.console_steps import act_on, answer, button, heading, link
 from tests.support.scope_client import ScopeClient
+from tests.support.server import wait_until
 
 
 @pytest.fixture(scope="module")
@@ -12,7 +13,7 @@ def browser(firefox):
     return firefox
 
 
-def test_a_days_work(console, user, axe, tmp_path):
+def test_a_days_work(console, user, axe, tmp_path, firefox_downloads):
     user.link("reports", "Reports")
     kb = ScopeClient.create(user)
     page = console.open()
@@ -34,9 +35,9 @@ def test_a_days_work(console, user, axe, tmp_path):
     with page.expect_file_chooser() as chooser:
         button(page, "Upload").click()
     chooser.value.set_files(policy)
-    with page.expect_download() as download:
-        button(page, "Download policy.md").click()
-    assert download.value.path().read_text() == policy.read_text()
+    button(page, "Download policy.md").click()
+    saved = firefox_downloads / "policy.md"
+    wait_until(lambda: saved.exists() and saved.read_text() == policy.read_text(), 15)
     button(page, "policy.md").click()
     expect(page.locator("workstead-preview")).to_contain_text("The manager approves")
     page.keyboard.press("Escape")

@@ -42,7 +42,9 @@ def pending(kb):
     return ok(kb.get("/stats")).pending_embeddings
 
 
-def test_a_real_server_embeds_in_the_background_and_finds_by_meaning(home, database_url, small_model):
+def test_a_real_server_embeds_in_the_background_and_finds_by_meaning(
+    home, database_url, small_model
+):
     with Server(home, database_url, env=small_model) as server:
         kb = ScopeClient.create(User(server.http, server.command.token("alice")))
         kb.add("tax.md", "Invoices are due within thirty days.")
