@@ -21,6 +21,7 @@ from .conversations import WORKDIR_ERRORS
 router = APIRouter(prefix="/v1", tags=["runs"], route_class=Route)
 
 AfterStep = Annotated[int | None, Query(ge=0, description="Leave out this step and all before.")]
+ThroughStep = Annotated[int | None, Query(ge=0, description="Leave out all after this step.")]
 
 _REPEATABLE = (errors.RequestIdReused, errors.TooLarge)
 _RUNNING = (errors.RunNotFound, errors.RunEnded, errors.StaleVersion)
@@ -66,12 +67,15 @@ def list_run_changes(
     run_id: PathId,
     request: AuthenticatedRequest,
     after_step: AfterStep = None,
+    through_step: ThroughStep = None,
+    q: Annotated[str, Query(description="Only paths that hold this, in any case.")] = "",
     limit: Annotated[int, Query(ge=1, le=5000)] = 1000,
     cursor: Cursor = None,
 ) -> ChangePage:
     """Files by path, and then documents. While the run goes on, as of its last step."""
     queries, window = request.workstead.run_queries, Window(limit, cursor)
-    return ChangePage.model_validate(queries.changes(request.caller, run_id, window, after_step))
+    page = queries.changes(request.caller, run_id, window, after_step, through_step, q)
+    return ChangePage.model_validate(page)
 
 
 @router.get(
@@ -85,9 +89,13 @@ def download_run_file(
     request: AuthenticatedRequest,
     path: Annotated[str, Query(description="From the workdir, as the changes spell it.")],
     side: Literal["before", "after"] = "after",
+    after_step: AfterStep = None,
+    through_step: ThroughStep = None,
 ) -> Response:
     """A file as the run found or left it, as an attachment. One `Range` is honoured."""
-    store, hash, time = request.workstead.run_queries.file(request.caller, run_id, path, side)
+    store, hash, time = request.workstead.run_queries.file(
+        request.caller, run_id, path, side, after_step, through_step
+    )
     return StoredDownload(request, store, hash, path.rstrip("/").rpartition("/")[2], time)
 
 

@@ -14,7 +14,7 @@ from ..http.problems import Responses, documented
 from ..http.request import AuthenticatedRequest, Route
 from ..http.responses import ETAG, POSITION, recorded, with_etag
 from ..schemas.undo import UndoneRun, UndoPreview
-from .runs import AfterStep
+from .runs import AfterStep, ThroughStep
 
 router = APIRouter(prefix="/v1/runs/{run_id}", tags=["runs"], route_class=Route)
 
@@ -35,9 +35,10 @@ def get_run_diff(
     request: AuthenticatedRequest,
     path: Annotated[str, Query(description="Only this and all under it, or a document.")] = "",
     after_step: AfterStep = None,
+    through_step: ThroughStep = None,
 ) -> Response:
     """The changes to files that were kept, as a patch that `git apply` takes."""
-    patch = request.workstead.run_diffs.diff(request.caller, run_id, path, after_step)
+    patch = request.workstead.run_diffs.diff(request.caller, run_id, path, after_step, through_step)
     return StreamingResponse(patch, headers=INERT, media_type=_PATCH_TYPE)
 
 

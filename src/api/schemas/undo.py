@@ -24,7 +24,8 @@ class UndoneRun(Run):
 
 
 class UndoPreview(Schema):
-    model_config = example(changes=[], conflicts=[_CONFLICT])
+    model_config = example(changes=[], conflicts=[_CONFLICT], not_kept=["node_modules"])
 
     changes: list[Change] = Field(description="What the undo would do.")
     conflicts: list[Conflict]
+    not_kept: list[str] = Field(description="The paths that it would skip for lack of a copy.")

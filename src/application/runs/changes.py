@@ -191,6 +191,8 @@ class RunChanges:
         if self.run.status == RunStatus.RUNNING or self.run.finished_by == "platform":
             return None
         step = run_snapshots.get(self._reader, self._uid, self.run.id, self.run.steps).point
+        if self.end.position <= step.position:
+            return None
         return step if self._is_stored(step) else self.start
 
     def _is_stored(self, snapshot: Point) -> bool:

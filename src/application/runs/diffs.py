@@ -28,13 +28,18 @@ class RunDiffs:
         self._database, self._queries, self._copies = database, queries, copies
 
     def diff(
-        self, caller: Caller, id: str, path: str = "", after_step: int | None = None
+        self,
+        caller: Caller,
+        id: str,
+        path: str = "",
+        after_step: int | None = None,
+        through_step: int | None = None,
     ) -> Iterator[bytes]:
         """It holds one file's text at a time. Missing content raises here, before any is sent.
 
         A document is no file in the workdir, so it is shown only if `path` names it.
         """
-        changes = self._queries.changes_of(caller, id, Action.READ_CONTENT, after_step)
+        changes = self._queries.changes_of(caller, id, Action.READ_CONTENT, after_step, through_step)
         under, is_empty = RelativePath.parse_escaped(path), True
         for change in _shown(changes, under):
             is_empty = False

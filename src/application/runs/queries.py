@@ -71,37 +71,61 @@ class RunQueries:
             return run_snapshots.steps(reader, caller.uid, id, window)
 
     def changes_of(
-        self, caller: Caller, id: str, action: Action, after_step: int | None = None
+        self,
+        caller: Caller,
+        id: str,
+        action: Action,
+        after_step: int | None = None,
+        through_step: int | None = None,
     ) -> RunChanges:
-        """Up to the run's last snapshot, or its last step while it goes on."""
+        """By default up to the run's last snapshot, or its last step while it goes on."""
         authorize(caller, action, resources.Run(caller.acting_for, id))
         located = self._commands.settled(caller, id)
         require_reachable(caller, run := located.run)
         if run.finished_at and run.finished_at < self._retention.kept_from():
             raise HistoryExpired(f"The snapshots of run {id} have passed their retention.")
-        if (after_step or 0) > run.steps:
-            raise InvalidRequest(f"after_step: the run has {run.steps} steps. Give at most that.")
+        for name, step in (("after_step", after_step), ("through_step", through_step)):
+            if (step or 0) > run.steps:
+                raise InvalidRequest(f"{name}: the run has {run.steps} steps. Give at most that.")
+        if through_step is not None and through_step < (after_step or 0):
+            raise InvalidRequest("through_step: give at least after_step.")
         start = run_snapshots.get(self._database, run.uid, id, after_step or 0)
-        end = run_snapshots.latest_of(self._database, run)
+        if through_step is None:
+            end = run_snapshots.latest_of(self._database, run)
+        else:
+            end = run_snapshots.get(self._database, run.uid, id, through_step)
         store = self._commands.snapshots.store(run.uid)
         return RunChanges(self._database, store, located, start.point, end.point)
 
     def changes(
-        self, caller: Caller, id: str, window: Window, after_step: int | None = None
+        self,
+        caller: Caller,
+        id: str,
+        window: Window,
+        after_step: int | None = None,
+        through_step: int | None = None,
+        search: str = "",
     ) -> Page[ListedChange]:
         """Files in the order of their paths, and then documents."""
-        changes = self.changes_of(caller, id, Action.READ, after_step)
+        changes = self.changes_of(caller, id, Action.READ, after_step, through_step)
         past_document, past_path = window.after(str, str) or ("", "")
         files = () if past_document else _files(changes, RelativePath.from_escaped(past_path))
         documents = (it for it in _documents(changes) if str(it.document_id) > past_document)
-        found = list(islice(chain(files, documents), window.limit + 1))
+        wanted = (it for it in chain(files, documents) if search.casefold() in it.path.casefold())
+        found = list(islice(wanted, window.limit + 1))
         return window.page(found, lambda it: [it.document_id or "", it.path])
 
     def file(
-        self, caller: Caller, id: str, text: str, side: Literal["before", "after"]
+        self,
+        caller: Caller,
+        id: str,
+        text: str,
+        side: Literal["before", "after"],
+        after_step: int | None = None,
+        through_step: int | None = None,
     ) -> tuple[ContentStore, str, str]:
         """The store, the hash of the file in it, and when the run found or left the file."""
-        changes = self.changes_of(caller, id, Action.READ_CONTENT)
+        changes = self.changes_of(caller, id, Action.READ_CONTENT, after_step, through_step)
         path = RelativePath.parse_escaped(text)
         entry = changes.before(path) if side == "before" else changes.after(path)
         if entry is None:

@@ -72,6 +72,7 @@ class Undone(NamedTuple):
 class DryRun(NamedTuple):
     changes: list[ListedChange]
     conflicts: list[Conflict]
+    not_kept: list[str]
 
 
 class _Planned(NamedTuple):
@@ -149,7 +150,8 @@ class Undo:
             ):
                 plan = self._plan(writer, workdir, changes, files, documents, request, busy)
                 if request.dry_run:
-                    return Outcome(DryRun(list(_preview(writer, plan)), plan.conflicts), None)
+                    lost = [path.escaped for path in plan.files.not_kept]
+                    return Outcome(DryRun(list(_preview(writer, plan)), plan.conflicts, lost), None)
                 if plan.conflicts and request.on_conflict == "refuse":
                     raise _refusal(plan.conflicts)
                 try:

@@ -648,6 +648,8 @@ class UndoPreview(Model, kw_only=True):
     changes: list[Change]
     """What the undo would do."""
     conflicts: list[Conflict]
+    not_kept: list[str]
+    """The paths that it would skip for lack of a copy."""
 
 
 class UndoneRun(Model, kw_only=True):

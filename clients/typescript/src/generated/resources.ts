@@ -738,6 +738,10 @@ export interface RunsFinishOptions extends CallOptions, Conditions {}
 export interface RunsChangesOptions extends CallOptions {
   /** Leave out this step and all before. */
   after_step?: number | null | undefined;
+  /** Leave out all after this step. */
+  through_step?: number | null | undefined;
+  /** Only paths that hold this, in any case. */
+  q?: string | undefined;
   limit?: number | undefined;
   /** The `next_cursor` of the page before. */
   cursor?: string | null | undefined;
@@ -748,10 +752,16 @@ export interface RunsDiffOptions extends CallOptions {
   path?: string | undefined;
   /** Leave out this step and all before. */
   after_step?: number | null | undefined;
+  /** Leave out all after this step. */
+  through_step?: number | null | undefined;
 }
 
 export interface RunsDownloadOptions extends CallOptions, DownloadConditions {
   side?: "before" | "after" | undefined;
+  /** Leave out this step and all before. */
+  after_step?: number | null | undefined;
+  /** Leave out all after this step. */
+  through_step?: number | null | undefined;
 }
 
 export interface RunsUndoOptions extends CallOptions, Conditions {

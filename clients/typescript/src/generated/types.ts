@@ -794,6 +794,8 @@ export interface UndoPreview {
   /** What the undo would do. */
   changes: Change[];
   conflicts: ConflictDetails[];
+  /** The paths that it would skip for lack of a copy. */
+  not_kept: string[];
 }
 
 export interface UndoRun {

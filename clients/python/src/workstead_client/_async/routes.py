@@ -356,6 +356,8 @@ class AsyncRuns(AsyncResource):
         run_id: str,
         *,
         after_step: int | None = None,
+        through_step: int | None = None,
+        q: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
     ) -> AsyncPages[models.Change, models.ChangePage]:
@@ -363,27 +365,41 @@ class AsyncRuns(AsyncResource):
 
         Args:
             after_step: Leave out this step and all before.
+            through_step: Leave out all after this step.
+            q: Only paths that hold this, in any case.
         """
         call = Call(
             "GET",
             f"/v1/runs/{segment(run_id)}/changes",
-            query={"after_step": after_step, "limit": limit, "cursor": cursor},
+            query={
+                "after_step": after_step,
+                "through_step": through_step,
+                "q": q,
+                "limit": limit,
+                "cursor": cursor,
+            },
         )
         return AsyncPages(self._transport, call, models.ChangePage)
 
     async def diff(
-        self, run_id: str, path: str | None = None, *, after_step: int | None = None
+        self,
+        run_id: str,
+        path: str | None = None,
+        *,
+        after_step: int | None = None,
+        through_step: int | None = None,
     ) -> bytes:
         """The changes to files that were kept, as a patch that `git apply` takes.
 
         Args:
             path: Only this and all under it, or a document.
             after_step: Leave out this step and all before.
+            through_step: Leave out all after this step.
         """
         call = Call(
             "GET",
             f"/v1/runs/{segment(run_id)}/diff",
-            query={"path": path, "after_step": after_step},
+            query={"path": path, "after_step": after_step, "through_step": through_step},
         )
         return (await self._transport.send(call)).content
 
@@ -394,17 +410,26 @@ class AsyncRuns(AsyncResource):
         path: str,
         *,
         side: Literal["before", "after"] | None = None,
+        after_step: int | None = None,
+        through_step: int | None = None,
         range: str | None = None,
     ) -> AsyncDownload:
         """A file as the run found or left it, as an attachment. One `Range` is honoured.
 
         Args:
             path: From the workdir, as the changes spell it.
+            after_step: Leave out this step and all before.
+            through_step: Leave out all after this step.
         """
         call = Call(
             "GET",
             f"/v1/runs/{segment(run_id)}/file",
-            query={"path": path, "side": side},
+            query={
+                "path": path,
+                "side": side,
+                "after_step": after_step,
+                "through_step": through_step,
+            },
             headers={"Range": range},
         )
         return await AsyncDownload.start(self._transport, call)

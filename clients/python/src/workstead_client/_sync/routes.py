@@ -354,6 +354,8 @@ class Runs(Resource):
         run_id: str,
         *,
         after_step: int | None = None,
+        through_step: int | None = None,
+        q: str | None = None,
         limit: int | None = None,
         cursor: str | None = None,
     ) -> Pages[models.Change, models.ChangePage]:
@@ -361,25 +363,41 @@ class Runs(Resource):
 
         Args:
             after_step: Leave out this step and all before.
+            through_step: Leave out all after this step.
+            q: Only paths that hold this, in any case.
         """
         call = Call(
             "GET",
             f"/v1/runs/{segment(run_id)}/changes",
-            query={"after_step": after_step, "limit": limit, "cursor": cursor},
+            query={
+                "after_step": after_step,
+                "through_step": through_step,
+                "q": q,
+                "limit": limit,
+                "cursor": cursor,
+            },
         )
         return Pages(self._transport, call, models.ChangePage)
 
-    def diff(self, run_id: str, path: str | None = None, *, after_step: int | None = None) -> bytes:
+    def diff(
+        self,
+        run_id: str,
+        path: str | None = None,
+        *,
+        after_step: int | None = None,
+        through_step: int | None = None,
+    ) -> bytes:
         """The changes to files that were kept, as a patch that `git apply` takes.
 
         Args:
             path: Only this and all under it, or a document.
             after_step: Leave out this step and all before.
+            through_step: Leave out all after this step.
         """
         call = Call(
             "GET",
             f"/v1/runs/{segment(run_id)}/diff",
-            query={"path": path, "after_step": after_step},
+            query={"path": path, "after_step": after_step, "through_step": through_step},
         )
         return (self._transport.send(call)).content
 
@@ -390,17 +408,26 @@ class Runs(Resource):
         path: str,
         *,
         side: Literal["before", "after"] | None = None,
+        after_step: int | None = None,
+        through_step: int | None = None,
         range: str | None = None,
     ) -> Download:
         """A file as the run found or left it, as an attachment. One `Range` is honoured.
 
         Args:
             path: From the workdir, as the changes spell it.
+            after_step: Leave out this step and all before.
+            through_step: Leave out all after this step.
         """
         call = Call(
             "GET",
             f"/v1/runs/{segment(run_id)}/file",
-            query={"path": path, "side": side},
+            query={
+                "path": path,
+                "side": side,
+                "after_step": after_step,
+                "through_step": through_step,
+            },
             headers={"Range": range},
         )
         return Download.start(self._transport, call)
