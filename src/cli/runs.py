@@ -175,9 +175,11 @@ def undo(
 def _print_preview(preview: DryRun, as_json: bool) -> None:
     if as_json:
         changes = list(map(output.change_document, preview.changes))
-        print_json({"changes": changes, "conflicts": [it.model_dump() for it in preview.conflicts]})
+        conflicts = [it.model_dump() for it in preview.conflicts]
+        print_json({"changes": changes, "conflicts": conflicts, "not_kept": preview.not_kept})
     else:
-        click.echo("An undo would do this:" if any(preview) else "An undo would change nothing.")
+        is_idle = not (preview.changes or preview.conflicts)
+        click.echo("An undo would change nothing." if is_idle else "An undo would do this:")
         output.print_changes(preview.changes)
         output.print_conflicts("conflict", preview.conflicts)
 

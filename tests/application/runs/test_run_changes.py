@@ -97,6 +97,27 @@ def test_changes_after_a_step_leave_out_the_earlier_ones(alice, conversation, wo
     problem(alice.get(f"/v1/runs/{run.id}/changes?after_step=2"), 422, "invalid_request")
 
 
+def test_one_step_is_read_alone(alice, conversation, workdir, clock):
+    run = alice.start_run(conversation)
+    for written in ({"a": "1\n", "Big": "b"}, {"a": "22\n"}):
+        write(workdir, written)
+        alice.take_step(run)
+    write(workdir, {"a": "333\n"})
+    clock.advance(days=1)
+    url, second = f"/v1/runs/{run.id}", "after_step=1&through_step=2"
+
+    # Only what came after the last step of an expired run is in doubt.
+    assert [it.get("doubt") for it in alice.changes(run)] == [None, "after_last_step"]
+    assert [it.get("doubt") for it in alice.changes(run, through_step=1)] == [None, None]
+    assert changed(alice, run, after_step=1, through_step=2) == [("a", "modified")]
+    assert changed(alice, run, q="bI") == [("Big", "added")]
+    assert alice.get(f"{url}/diff?{second}").text.endswith("-1\n+22\n")
+    assert alice.get(f"{url}/file?path=a&side=before&{second}").text == "1\n"
+    assert alice.get(f"{url}/file?path=a&{second}").text == "22\n"
+    for wrong in ("through_step=3", "after_step=2&through_step=1"):
+        problem(alice.get(f"{url}/changes?{wrong}"), 422, "invalid_request")
+
+
 def test_what_someone_else_does_through_the_api_is_not_the_runs(alice, conversation, workdir):
     write(workdir, {"old": "o", "gone/x": "x", "from/y": "y", "back": "b", "../outside/z": "z"})
     delete(alice, conversation, "back")

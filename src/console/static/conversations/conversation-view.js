@@ -6,6 +6,8 @@ import { FileStore } from "../files/file-store.js";
 import { formatTime } from "../i18n/format.js";
 import { projectLabel } from "../projects/project-label.js";
 import { isUnavailable, unavailableNotice } from "../projects/unavailable.js";
+import "../runs/run-list.js";
+import { t as runWords } from "../runs/strings.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Loaded } from "../ui/loaded.js";
 import { css, html, nothing } from "../vendor/lit.js";
@@ -15,8 +17,11 @@ import { t } from "./strings.js";
 class ConversationView extends WorksteadElement {
   static styles = css`
     header {
-      padding-bottom: var(--space-5);
+      padding-bottom: var(--space-4);
       border-bottom: 1px solid var(--border);
+    }
+    .facts {
+      column-gap: var(--space-5);
     }
   `;
 
@@ -49,12 +54,18 @@ class ConversationView extends WorksteadElement {
             ${conversation.pinned ? html`<span class="badge accent">${icon("pin")}${t("pinned")}</span>` : nothing}
             ${deleted ? nothing : conversationMenu(this.api, conversation)}
           </div>
-          ${projectLabel(project)}
-          <p class="row muted">
-            ${icon("history")}${t("started", { time: formatTime(conversation.created_at) })}
-          </p>
+          <div class="facts row wrap">
+            ${projectLabel(project)}
+            <p class="row muted">
+              ${icon("history")}${t("started", { time: formatTime(conversation.created_at) })}
+            </p>
+          </div>
         </header>
         ${conversation.status === "active" ? nothing : this.#renderPutAway(conversation)}
+        <section class="stack">
+          <h2>${runWords("runs")}</h2>
+          <workstead-runs .api=${this.api} .conversationId=${conversation.id}></workstead-runs>
+        </section>
         ${deleted ? nothing : this.#renderFiles(project)}
       </div>
     `;

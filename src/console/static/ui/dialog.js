@@ -12,7 +12,7 @@ class Dialog extends WorksteadElement {
       display: contents;
     }
     dialog {
-      width: 480px;
+      width: var(--dialog-width, 480px);
       max-width: calc(100vw - var(--space-5));
       padding: var(--space-5);
       border: 1px solid var(--border);

@@ -1,0 +1,135 @@
+import { icon } from "../design/icons.js";
+import { formatSize } from "../i18n/format.js";
+import { WorksteadElement } from "../ui/element.js";
+import { Loaded } from "../ui/loaded.js";
+import { saveFile } from "../ui/save-file.js";
+import { errorNotice } from "../ui/states.js";
+import { css, html, nothing } from "../vendor/lit.js";
+import "./diff-lines.js";
+import "./image-side.js";
+import { keyOf } from "./labels.js";
+import { readPatch } from "./patch.js";
+import { t } from "./strings.js";
+
+// The server gives a larger text as a binary patch, so it is not asked.
+const LARGEST = 16 * 1024 * 1024;
+// SVG is left out: opened in a tab of its own, its blob could run scripts. It shows as text.
+const IMAGE = /\.(png|jpe?g|gif|webp|avif|bmp)$/i;
+const SIDES = { added: ["after"], modified: ["before", "after"], deleted: ["before"] };
+const [EXECUTABLE, LINK] = ["100755", "120000"];
+
+/** One `change` in a `span` of a run: its lines or its images, or why there are none to show. */
+class ChangeView extends WorksteadElement {
+  static properties = { change: { attribute: false }, downloadError: { state: true } };
+
+  static styles = css`
+    :host {
+      border-top: 1px solid var(--border);
+    }
+    .note {
+      padding: var(--space-2) var(--space-4);
+      background: var(--tone-soft, var(--sunken));
+      color: var(--tone, var(--muted));
+      font-size: var(--text-sm);
+    }
+    .images {
+      display: grid;
+      grid-auto-columns: minmax(0, 1fr);
+      grid-auto-flow: column;
+      gap: var(--space-4);
+      padding: var(--space-3) var(--space-4);
+    }
+    footer {
+      padding: var(--space-1) var(--space-2);
+      font-size: var(--text-sm);
+    }
+  `;
+
+  #content = new Loaded(this, () =>
+    this.#read().catch((error) => {
+      if (error.code !== "history_expired") throw error;
+      return { notes: [t("contentGone")] };
+    }),
+  );
+
+  willUpdate(changed) {
+    if (changed.has("change")) this.#content.load();
+  }
+
+  #get(route, query) {
+    const path = `/v1/runs/${this.runId}/${route}`;
+    return this.api.request("GET", path, {
+      query: { ...this.span, path: keyOf(this.change), ...query },
+    });
+  }
+
+  /** Resolves to `{ notes, lines, images, sides }`. `sides` are those that can be downloaded. */
+  async #read() {
+    const { kind, kept, size, path, change } = this.change;
+    if (!kept) return { notes: [t("not_kept")] };
+    if (kind === "directory") return { notes: [t("folder")] };
+    const sides = kind === "file" ? SIDES[change] : [];
+    if (size > LARGEST) return { sides, notes: [t("tooLarge", { limit: formatSize(LARGEST) })] };
+    const patch = await readPatch(await this.#get("diff"));
+    const files = sides.filter((side) => patch.modes[side] !== LINK);
+    if (!patch.isBinary || !IMAGE.test(path))
+      return { sides: files, lines: patch.lines, notes: notesOn(patch, this.change) };
+    const read = async (side) => ({ side, blob: await (await this.#get("file", { side })).blob() });
+    return { sides: files, images: await Promise.all(files.map(read)) };
+  }
+
+  async #download(side) {
+    this.downloadError = null;
+    try {
+      await saveFile(await this.#get("file", { side }), this.change.path.split("/").at(-1));
+    } catch (error) {
+      this.downloadError = error;
+    }
+  }
+
+  render() {
+    const { doubt } = this.change;
+    return html`
+      ${doubt ? html`<p class="note warning">${t(doubt)}</p>` : nothing}
+      ${this.#content.render((content) => this.#renderContent(content))}
+      ${errorNotice(this.downloadError)}
+    `;
+  }
+
+  #renderContent({ notes = [], lines, images, sides = [] }) {
+    const image = ({ side, blob }) =>
+      html`<workstead-image-side .side=${side} .blob=${blob}></workstead-image-side>`;
+    const download = (side) => html`
+      <button
+        class="button quiet small"
+        aria-label=${t(`download_${side}`)}
+        @click=${() => this.#download(side)}
+      >
+        ${icon("download")}${t(side)}
+      </button>
+    `;
+    return html`
+      ${notes.map((note) => html`<p class="note">${note}</p>`)}
+      ${lines?.length ? html`<workstead-diff-lines .lines=${lines}></workstead-diff-lines>` : nothing}
+      ${images ? html`<div class="images">${images.map(image)}</div>` : nothing}
+      ${sides.length ? html`<footer class="actions">${sides.map(download)}</footer>` : nothing}
+    `;
+  }
+}
+
+/** What the lines alone do not say. */
+function notesOn({ lines, modes, isBinary, isCut, isUtf8 }, { kind, change }) {
+  const notes = Object.entries({
+    linkTarget: kind === "symlink" || modes.before === LINK,
+    nowExecutable: modes.after === EXECUTABLE,
+    notExecutable: modes.before === EXECUTABLE && modes.after,
+    binary: isBinary,
+    cut: isCut && !isBinary,
+    notUtf8: !isUtf8,
+  }).flatMap(([note, applies]) => (applies ? [t(note)] : []));
+  if (notes.length || lines.length) return notes;
+  if (change !== "modified") return [t("empty")];
+  return [t(kind === "document" ? "sameText" : "onlyPermissions")];
+}
+
+customElements.define("workstead-change", ChangeView);

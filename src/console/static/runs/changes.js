@@ -1,0 +1,33 @@
+import { Api } from "../api/client.js";
+import { WorksteadElement } from "../ui/element.js";
+import { html, keyed, nothing } from "../vendor/lit.js";
+import "./run-list.js";
+
+/** `<workstead-changes>`: a conversation's runs, or one run, for another page to embed. */
+class Changes extends WorksteadElement {
+  static properties = {
+    baseUrl: { attribute: "base-url" },
+    token: {},
+    fetch: { attribute: false },
+    conversationId: { attribute: "conversation-id" },
+    runId: { attribute: "run-id" },
+  };
+
+  #api;
+
+  willUpdate(changed) {
+    if (["baseUrl", "token", "fetch"].some((name) => changed.has(name))) this.#api = new Api(this);
+  }
+
+  render() {
+    if (!(this.token || this.fetch) || !(this.conversationId || this.runId)) return nothing;
+    const runs = html`<workstead-runs
+      .api=${this.#api}
+      .conversationId=${this.conversationId}
+      .runId=${this.runId}
+    ></workstead-runs>`;
+    return keyed([this.baseUrl, this.conversationId, this.runId].join(), runs);
+  }
+}
+
+customElements.define("workstead-changes", Changes);
