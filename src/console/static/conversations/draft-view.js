@@ -2,12 +2,13 @@ import { changesRecords } from "../api/paths.js";
 import { icon } from "../design/icons.js";
 import { chooseFiles, dropTarget } from "../files/choosing.js";
 import "../picker/picker.js";
-import { unavailableNotice } from "../projects/unavailable.js";
+import { unavailableProject } from "../projects/relink.js";
 import { transfers } from "../transfers/transfers.js";
 import { WorksteadElement } from "../ui/element.js";
 import { errorNotice } from "../ui/states.js";
 import { css, html } from "../vendor/lit.js";
 import { linkTo } from "./actions.js";
+import { attachment } from "./attachment.js";
 import { t } from "./strings.js";
 
 class DraftView extends WorksteadElement {
@@ -42,9 +43,6 @@ class DraftView extends WorksteadElement {
       background: none;
       font-size: var(--text-lg);
     }
-    workstead-picker {
-      flex: 1;
-    }
     @media (max-width: 760px) {
       .page {
         padding-top: 10vh;
@@ -52,11 +50,13 @@ class DraftView extends WorksteadElement {
     }
   `;
 
-  #retitled;
+  #attachments = [];
+  /** The reading of the project that the address names, which a start has to wait for. */
+  #choosing;
 
   connectedCallback() {
     super.connectedCallback();
-    // Relinking the project, or a retry that works, settles what the error was about.
+    // A retry that works settles what the error was about.
     this.listen(
       this.api,
       "change",
@@ -64,23 +64,42 @@ class DraftView extends WorksteadElement {
     );
   }
 
+  disconnectedCallback() {
+    super.disconnectedCallback();
+    // Away from the draft, tidying the list of transfers must not take a file away.
+    for (const transfer of this.#attachments) {
+      transfer.undo = null;
+      if (transfer.status === "done") transfers.dismiss(transfer);
+    }
+  }
+
+  firstUpdated() {
+    const id = this.route.params.get("project");
+    if (!id) return;
+    this.#choosing = this.api.get(`/v1/projects/${encodeURIComponent(id)}`).then(
+      (project) => (this.#picker.project = project),
+      (error) => (this.error = error),
+    );
+  }
+
   get #picker() {
     return this.find("workstead-picker");
   }
 
-  get #fields() {
-    return { title: this.find("#title").value.trim() || null };
+  /** After a reload, shows the title of a start that had no answer. */
+  #showUnconfirmed({ detail: { state } }) {
+    if (state === "unconfirmed") this.find("#title").value ||= this.#picker.fields.title ?? "";
   }
 
   #clearError() {
     this.error = null;
   }
 
-  #attach = (files) => {
+  #attach = async (files) => {
+    await this.#choosing;
     for (const file of files) {
-      const send = ({ replace, ...options }) =>
-        this.#picker.attach(file, { ...options, overwrite: replace, fields: this.#fields });
-      transfers.upload({ name: file.name, group: this, send });
+      const upload = { ...attachment(this.api, this.#picker, file), group: this };
+      this.#attachments.push(transfers.upload(upload));
     }
   };
 
@@ -89,23 +108,18 @@ class DraftView extends WorksteadElement {
     if (this.starting) return;
     Object.assign(this, { starting: true, error: null });
     try {
+      await this.#choosing;
       transfers.retryFailed(this);
-      const conversation = await this.#picker.start(this.#fields);
-      await this.#keepTitle(conversation);
+      await this.#picker.start();
       const uploaded = await transfers.settled(this);
-      await this.#keepTitle(conversation);
+      // This saves a title that was typed during the uploads.
+      const conversation = await this.#picker.start();
       if (uploaded && this.isConnected) location.hash = linkTo(conversation);
     } catch (error) {
-      this.error = error;
+      // The picker shows this one itself, with the way to mend it.
+      if (!unavailableProject(error)) this.error = error;
     }
     this.starting = false;
-  }
-
-  /** An attachment or a lost answer can have created the conversation before the title was final. */
-  async #keepTitle(conversation) {
-    const { id, title } = this.#retitled ?? conversation;
-    if (this.#fields.title === title) return;
-    this.#retitled = await this.api.patch(`/v1/conversations/${id}`, this.#fields);
   }
 
   render() {
@@ -129,34 +143,32 @@ class DraftView extends WorksteadElement {
             autocomplete="off"
             aria-label=${t("title")}
             placeholder=${t("titlePlaceholder")}
+            @input=${({ target }) => this.#picker.retitle(target.value)}
           />
-          <div class="row">
-            <workstead-picker
-              .api=${this.api}
-              @workstead-project-change=${this.#clearError}
-            ></workstead-picker>
-            <button
-              type="button"
-              class="button quiet square"
-              aria-label=${t("attach")}
-              title=${t("attach")}
-              @click=${() => chooseFiles(this.#attach)}
-            >
-              ${icon("attach")}
-            </button>
-            <button class="button primary" aria-busy=${Boolean(this.starting)}>
-              ${this.starting ? html`<span class="spinner"></span>` : ""}${t("start")}
-            </button>
-          </div>
+          <workstead-picker
+            .api=${this.api}
+            @workstead-project-change=${this.#clearError}
+            @workstead-state-change=${this.#showUnconfirmed}
+          >
+            <div class="row" slot="actions">
+              <button
+                type="button"
+                class="button quiet square"
+                aria-label=${t("attach")}
+                title=${t("attach")}
+                @click=${() => chooseFiles(this.#attach)}
+              >
+                ${icon("attach")}
+              </button>
+              <button class="button primary" aria-busy=${Boolean(this.starting)}>
+                ${this.starting ? html`<span class="spinner"></span>` : ""}${t("start")}
+              </button>
+            </div></workstead-picker
+          >
         </form>
-        ${this.#renderError()}
+        ${errorNotice(this.error)}
       </div>
     `;
-  }
-
-  #renderError() {
-    if (this.error?.code !== "workdir_unavailable") return errorNotice(this.error);
-    return unavailableNotice(this.api, { ...this.error, id: this.error.project_id });
   }
 }
 

@@ -1,7 +1,7 @@
 const picker = document.querySelector("workstead-picker");
 const output = document.querySelector("output");
 const on = (id, type, listener) => document.getElementById(id).addEventListener(type, listener);
-const fields = () => ({ title: document.getElementById("message").value || null });
+const message = document.getElementById("message");
 
 function showFailure(error) {
   if (error.name !== "AbortError") output.value = error.message;
@@ -9,13 +9,15 @@ function showFailure(error) {
 
 // A platform gets its user's token from its own server, which asks `POST /v1/tokens`.
 on("token", "input", ({ target }) => (picker.token = target.value));
-on("send", "click", () => picker.start(fields()).catch(showFailure));
+// An attachment starts the conversation, perhaps before its title has been typed.
+on("message", "input", () => picker.retitle(message.value));
+on("send", "click", () => picker.start().catch(showFailure));
 on("attachment", "change", ({ target }) => {
-  for (const file of target.files) picker.attach(file, { fields: fields() }).catch(showFailure);
+  for (const file of target.files) picker.attach(file).catch(showFailure);
 });
 on("reset", "click", () => {
   picker.reset();
-  output.value = "";
+  output.value = message.value = document.getElementById("attachment").value = "";
 });
 
 picker.addEventListener("workstead-start", ({ detail: { conversation } }) => {

@@ -14,10 +14,12 @@ class HistoryDialog extends WorksteadElement {
     }
   `;
 
-  #candidates = new SearchableList(this, "/v1/projects/history-candidates");
+  #candidates = new SearchableList(this, "/v1/projects/history-candidates", (candidate) =>
+    this.emit("choose", candidate.workdir_path),
+  );
 
   firstUpdated() {
-    this.#candidates.search("");
+    this.#candidates.open();
   }
 
   render() {

@@ -1,18 +1,23 @@
 import { icon } from "../design/icons.js";
+import { distinctName } from "../projects/namesakes.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Popup } from "../ui/popup.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { choice } from "./choice.js";
 import "./history-dialog.js";
+import { ProjectChoices } from "./project-choices.js";
 import "./project-form.js";
-import { SearchableList } from "./searchable-list.js";
 import { t } from "./strings.js";
 
-/** The four ways to a project. Emits `choose` with one, or with null for an automatic one. */
+/**
+ * The four ways to a project. Emits `choose` with one, or with null for an automatic one.
+ * It is `overruled` while the page asks for another project than the chosen one.
+ */
 class ProjectSelect extends WorksteadElement {
   static properties = {
     project: { attribute: false },
     locked: { type: Boolean },
+    overruled: { type: Boolean },
     dialog: { state: true },
   };
 
@@ -47,10 +52,15 @@ class ProjectSelect extends WorksteadElement {
   `;
 
   #popup = new Popup(this, { width: 340, height: 300 });
-  #projects = new SearchableList(this, "/v1/projects");
+  #projects = new ProjectChoices(this, (project) => this.#choose(project));
+  #wasOpen = false;
 
   willUpdate(changed) {
     if (changed.has("locked") && this.locked) this.#show(null);
+    if (this.#popup.open === this.#wasOpen) return;
+    this.#wasOpen = this.#popup.open;
+    if (this.#wasOpen) this.#projects.open();
+    else this.#projects.close();
   }
 
   #show(dialog) {
@@ -68,15 +78,19 @@ class ProjectSelect extends WorksteadElement {
     this.find("[popovertarget]").focus();
   }
 
+  get #name() {
+    if (this.overruled) return t("overruled");
+    return this.project ? distinctName(this.project, this.#projects.items) : t("automatic");
+  }
+
   render() {
-    const name = this.project?.name ?? t("automatic");
+    const name = this.#name;
     return html`
       <button
         class="button"
         popovertarget="popup"
         aria-label="${t("project")}: ${name}"
         ?disabled=${this.locked}
-        @click=${() => this.#projects.search("")}
       >
         ${icon(this.project ? "folder" : "spark")}<span class="truncate">${name}</span
         >${icon("chevron-down")}
@@ -90,7 +104,7 @@ class ProjectSelect extends WorksteadElement {
       ${this.#projects.renderField(t("searchProjects"))}
       <div class="results">
         ${choice({ iconName: "spark", title: t("automatic"), detail: t("automaticHint"), chosen: !this.project, choose: () => this.#choose(null) })}
-        ${this.#projects.renderResults(this.#renderProject, t("noProjects"))}
+        ${this.#projects.render(this.project)}
       </div>
       <footer>
         ${choice({ iconName: "plus", title: t("newProject"), choose: () => this.#show({ path: "" }) })}
@@ -98,15 +112,6 @@ class ProjectSelect extends WorksteadElement {
       </footer>
     `;
   }
-
-  #renderProject = (project) =>
-    choice({
-      iconName: "folder",
-      title: project.name,
-      detail: project.workdir_path,
-      chosen: project.id === this.project?.id,
-      choose: () => this.#choose(project),
-    });
 
   #renderDialog() {
     if (!this.dialog) return nothing;

@@ -16,6 +16,8 @@ export const t = translator({
     searchHistory: "Search conversations",
     noHistory: "No conversations yet.",
     untitled: "Untitled conversation",
+    unavailable: "Unavailable",
+    overruled: "Set by this page",
     unconfirmed: "Not confirmed yet. Try again to finish starting this conversation.",
   },
   zh: {
@@ -33,6 +35,8 @@ export const t = translator({
     searchHistory: "搜索对话",
     noHistory: "还没有对话。",
     untitled: "未命名对话",
+    unavailable: "目录不可用",
+    overruled: "由此页面指定",
     unconfirmed: "尚未得到确认，请重试以完成对话的创建。",
   },
 });

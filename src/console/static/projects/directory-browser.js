@@ -6,9 +6,17 @@ import { errorNotice } from "../ui/states.js";
 import { css, html } from "../vendor/lit.js";
 import { t } from "./strings.js";
 
-/** Walks the workspace's folders. The open one is the choice: `navigate` carries its path. */
+/**
+ * Walks the workspace's folders. The choice is the open one, or a new one in it whose name is being
+ * typed. `navigate` carries the open folder's path, and `name` what is typed.
+ */
 class DirectoryBrowser extends WorksteadElement {
-  static properties = { path: {}, naming: { state: true }, error: { state: true } };
+  static properties = {
+    path: {},
+    naming: { state: true },
+    name: { state: true },
+    error: { state: true },
+  };
 
   static styles = css`
     .card {
@@ -54,8 +62,33 @@ class DirectoryBrowser extends WorksteadElement {
     if (changed.has("path")) this.#folders.load();
   }
 
+  get #choice() {
+    return this.name ? joinPath(this.path, this.name) : this.path;
+  }
+
+  /** Makes the new folder, if one is being named. Resolves to whether the choice then exists. */
+  makeChoice() {
+    return this.once("folder", async () => {
+      if (!this.name) return true;
+      try {
+        const { path } = await this.api.post(`${WORKSPACE}/directory`, { path: this.#choice });
+        await this.#open(path);
+        return true;
+      } catch (error) {
+        this.error = error;
+        return false;
+      }
+    });
+  }
+
+  #setName(name) {
+    this.name = name;
+    this.emit("name", name);
+  }
+
   async #open(path) {
     Object.assign(this, { path, naming: false, error: null });
+    this.#setName("");
     this.emit("navigate", path);
     await this.updateComplete;
     this.find('[aria-current="true"]').focus();
@@ -67,14 +100,9 @@ class DirectoryBrowser extends WorksteadElement {
     this.find("input").focus();
   }
 
-  async #makeFolder(event) {
+  #makeFolder(event) {
     event.preventDefault();
-    const path = joinPath(this.path, this.find("input").value.trim());
-    try {
-      this.#open((await this.api.post(`${WORKSPACE}/directory`, { path })).path);
-    } catch (error) {
-      this.error = error;
-    }
+    this.makeChoice();
   }
 
   /** Escape would otherwise close the whole dialog, with all that was entered. */
@@ -98,7 +126,7 @@ class DirectoryBrowser extends WorksteadElement {
         </div>
         ${errorNotice(this.error)}
         <p class="muted small" role="status">
-          ${this.path ? html`${t("chosen")} <code>${this.path}</code>` : t("chooseFolder")}
+          ${this.#choice ? html`${t("chosen")} <code>${this.#choice}</code>` : t("chooseFolder")}
         </p>
       </div>
     `;
@@ -133,6 +161,7 @@ class DirectoryBrowser extends WorksteadElement {
           pattern=".*\\S.*"
           aria-label=${t("folderName")}
           placeholder=${t("folderName")}
+          @input=${({ target }) => this.#setName(target.value.trim())}
         />
         <button class="button small">${t("create")}</button>
         <button

@@ -7,18 +7,28 @@ import { t } from "./strings.js";
 
 /** A dialog that ends in a chosen directory. A subclass supplies `save()`. Emits `saved`, `close`. */
 export class DirectoryForm extends WorksteadElement {
-  static properties = { path: {}, busy: { state: true }, error: { state: true } };
+  static properties = {
+    path: {},
+    newFolder: { state: true },
+    busy: { state: true },
+    error: { state: true },
+  };
 
   async #submit(event) {
     event.preventDefault();
+    if (this.busy) return;
     Object.assign(this, { busy: true, error: null });
     try {
+      const exists = await this.find("workstead-directory-browser").makeChoice();
+      if (!exists || !this.isConnected) return;
       const saved = await this.save();
       if (!this.isConnected) return;
       this.emit("saved", saved);
       this.#close();
     } catch (error) {
-      Object.assign(this, { busy: false, error });
+      this.error = error;
+    } finally {
+      this.busy = false;
     }
   }
 
@@ -35,11 +45,15 @@ export class DirectoryForm extends WorksteadElement {
             .api=${this.api}
             .path=${this.path}
             @navigate=${({ detail }) => (this.path = detail)}
+            @name=${({ detail }) => (this.newFolder = detail)}
           ></workstead-directory-browser>
           ${errorNotice(this.error)}
           <div class="actions">
             <button type="button" class="button" @click=${this.#close}>${t("cancel")}</button>
-            <button class="button primary" ?disabled=${!complete || !this.path || this.busy}>
+            <button
+              class="button primary"
+              ?disabled=${!complete || !(this.path || this.newFolder) || this.busy}
+            >
               ${action}
             </button>
           </div>
