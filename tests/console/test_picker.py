@@ -215,5 +215,134 @@ def test_given_a_conversation_it_only_shows_the_project(page, user, embed):
 def test_the_example_page_starts_a_conversation(page, user):
     page.goto("/console/example/index.html")
     page.get_by_label("Token").fill(user.token)
-    button(page, "Send").click()
+    choose_file(page.get_by_label("Attachment"), "brief.txt")
     expect(page.locator("output")).to_contain_text("Started in projects/")
+    with page.expect_response(lambda response: response.request.method == "PATCH"):
+        page.get_by_label("Message").fill("Typed later")
+    assert [each.title for each in user.conversations()] == ["Typed later"]
+
+
+def test_a_folder_that_is_only_named_is_made_and_linked(console, user):
+    (user.workspace / "clients/acme/deep").mkdir(parents=True)
+    page = console.open()
+    pick(page, "New project")
+    page.get_by_label("Project name").fill("Gamma")
+    button(page, "clients").dblclick(delay=60)
+    expect(button(page, "acme")).to_be_visible()
+    button(page, "New folder").click()
+    page.get_by_label("Folder name").fill("gamma")
+    expect(page.get_by_text("Chosen:")).to_have_text("Chosen: clients/gamma")
+    button(page, "Create project").dblclick()
+    expect(trigger(page)).to_have_text("Gamma")
+    assert [project.workdir_path for project in user.projects()] == ["clients/gamma"]
+
+
+def test_the_list_is_live_marks_lost_folders_and_takes_enter_for_one_match(console, user):
+    user.link("north", "Reports")
+    user.link("south", "Reports")
+    user.link("lost")
+    (user.workspace / "lost").rename(user.workspace / "found")
+    page = console.open()
+    trigger(page).click()
+    choices, search = page.locator(":popover-open"), page.get_by_label("Search projects")
+    expect(choices.get_by_role("button", name="lost")).to_contain_text("Unavailable")
+    user.link("site")
+    expect(choices.get_by_role("button", name="site")).to_be_visible()
+    search.fill("site")
+    expect(choices.get_by_role("button", name="lost")).to_have_count(0)
+    search.dispatch_event("keydown", {"key": "Enter", "isComposing": True})
+    search.fill("Reports")
+    search.press("Enter")
+    choices.get_by_role("button", name="south").click()
+    expect(trigger(page)).to_have_text("Reports (south)")
+    trigger(page).click()
+    search.fill("lost")
+    search.press("Enter")
+    expect(trigger(page)).to_have_text("lost")
+    button(page, "Relink").click()
+    button(page.locator("workstead-relink-form"), "Relink").click()
+    expect(page.get_by_text("Directory unavailable")).to_have_count(0)
+    assert user.conversations() == []
+
+
+def test_a_start_with_no_answer_times_out_and_outlasts_a_reload(console, page, user, creations):
+    console.expect_failure("/v1/conversations")
+    user.link("reports")
+    page.clock.install()
+    pick(console.open(), "reports")
+    with page.expect_response("**/v1/me"):
+        start(page, "Plan")
+    creations.next().fetch()
+    page.clock.fast_forward(60_000)
+    expect(page.get_by_text("Not confirmed yet")).to_be_visible()
+    page.reload()
+    expect(page.get_by_label("Title")).to_have_value("Plan")
+    expect(trigger(page)).to_have_text("reports")
+    expect(trigger(page)).to_be_disabled()
+    start(page, "Better plan")
+    creations.deliver()
+    expect(heading(page)).to_have_text("Better plan")
+    assert [each.title for each in user.conversations()] == ["Better plan"]
+    assert "workstead.draft" not in page.evaluate("Object.keys(sessionStorage).join()")
+
+
+def test_after_a_reload_only_the_same_user_and_thread_take_up_a_start(page, user, new_user, embed):
+    def reload_and_start(who, fields, answered):
+        embed("")
+        return page.evaluate(
+            """async ([token, fields, answered]) => {
+                picker.fetch = async (url, init) => {
+                    const headers = {...init.headers, Authorization: `Bearer ${token}`};
+                    const response = await fetch(url, {...init, headers});
+                    if (answered || init.method === "GET") return response;
+                    while (!Object.values(sessionStorage).join().includes('"uid"'))
+                        await new Promise(requestAnimationFrame);
+                    throw new TypeError("lost");
+                };
+                return picker.start(fields).then(({title}) => title, () => picker.state);
+            }""",
+            [who.token, fields, answered],
+        )
+
+    assert reload_and_start(user, {"title": "First"}, False) == "unconfirmed"
+    assert reload_and_start(new_user(user.uid), {"title": "Again"}, True) == "First"
+    assert reload_and_start(user, {"title": "A", "external_id": "a"}, False) == "unconfirmed"
+    assert reload_and_start(user, {"title": "B", "external_id": "b"}, True) == "B"
+    assert reload_and_start(user, {"title": "Secret"}, False) == "unconfirmed"
+    assert reload_and_start(new_user(), {"title": "Theirs"}, True) == "Theirs"
+    assert [each.title for each in user.conversations()] == ["Secret", "B", "A", "First"]
+
+
+def test_a_project_or_parent_that_the_page_names_comes_before_the_choice(page, user, embed):
+    wanted = user.link("reports")
+    user.link("site")
+    embed(f'token="{user.token}"')
+    pick(page, "site")
+    parent = page.evaluate("project_id => picker.start({project_id})", wanted.id)
+    page.evaluate("picker.reset()")
+    pick(page, "site")
+    child = page.evaluate("parent_id => picker.start({parent_id})", parent["id"])
+    assert (parent["project_id"], child["project_id"]) == (wanted.id, wanted.id)
+    assert child["parent_id"] == parent["id"]
+
+
+def test_attachments_can_be_taken_back_and_leaving_keeps_the_title(console, user):
+    console.expect_failure("/file", 409)
+    user.link("reports")
+    folder = user.workspace / "reports"
+    (folder / "old.txt").write_text("original")
+    page = console.open()
+    pick(page, "reports")
+    for name in ("kept.txt", "new.txt", "old.txt"):
+        choose_file(button(page, "Attach files"), name)
+    button(page, "Replace").click()
+    expect(page.get_by_text("3 of 3 done")).to_be_visible()
+    for name in ("new.txt", "old.txt"):
+        button(page, f"Remove {name}").click()
+        expect(page.get_by_text(name)).to_have_count(0)
+    page.get_by_label("Title", exact=True).fill("Typed later")
+    link(page, "Archived").click()
+    expect(link(page, "Typed later")).to_be_visible()
+    expect(button(page, "Remove kept.txt")).to_have_count(0)
+    files = {file.name: file.read_text() for file in folder.iterdir()}
+    assert files == {"kept.txt": "text", "old.txt": "original"}

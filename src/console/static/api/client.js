@@ -72,8 +72,8 @@ export class Api extends EventTarget {
     return promise.finally(() => this.#closing.signal.aborted && never());
   }
 
-  async #request(method, path, { query, json, body, headers, signal, ...sending }) {
-    const init = { method, body, signal, headers: { ...headers } };
+  async #request(method, path, { query, json, body, headers, signal, keepalive, ...sending }) {
+    const init = { method, body, signal, keepalive, headers: { ...headers } };
     if (this.#token) init.headers.Authorization = `Bearer ${this.#token}`;
     if (json !== undefined) {
       init.headers["Content-Type"] = "application/json";

@@ -1,4 +1,6 @@
 import { restoreProject } from "../projects/actions.js";
+import { distinction } from "../projects/namesakes.js";
+import { projectPage } from "../projects/project-label.js";
 import { WorksteadElement } from "../ui/element.js";
 import { RecordList } from "../ui/record-list.js";
 import { emptyState } from "../ui/states.js";
@@ -12,8 +14,8 @@ class DeletedView extends WorksteadElement {
 
   #describeProject = (project) => ({
     iconName: "folder",
-    name: project.name,
-    detail: project.workdir_path,
+    name: html`<a class="plain" href=${projectPage(project)}>${project.name}</a>`,
+    detail: distinction(project, this.#projects.items) || project.workdir_path,
     action: { label: t("restore"), run: () => restoreProject(this.api, project) },
   });
 

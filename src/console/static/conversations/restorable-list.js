@@ -23,7 +23,7 @@ export const restorableList = (list, describe, empty) => html`
 export const describeConversation = (api) => (conversation) => ({
   iconName: "chat",
   name: html`<a class="plain" href=${linkTo(conversation)}>${titleOf(conversation)}</a>`,
-  detail: projectName(conversation.project),
+  detail: `${projectName(conversation.project)} · ${conversation.workdir_path}`,
   action: comeback(api, conversation),
 });
 
