@@ -28,6 +28,7 @@ from ..domain.document import (
 from ..domain.events import Event
 from ..domain.omission import Omission
 from ..domain.paging import Page, Window
+from ..domain.text import folded
 from ..store.database import Reader, Row
 from ..store.ddl import Index
 from ..store.records import Record
@@ -235,13 +236,24 @@ def named(
 class NameFilter(NamedTuple):
     filename: str | None = None
     prefix: str = ""
+    contains: str = ""
 
     @classmethod
-    def of(cls, filename: str | None, prefix: str | None) -> "NameFilter | None":
+    def of(
+        cls, filename: str | None = None, prefix: str | None = None, contains: str | None = None
+    ) -> "NameFilter | None":
         """Accents are composed, as they are in a stored filename. None lets all through."""
-        if filename is None and not prefix:
+        if filename is None and not prefix and not contains:
             return None
-        return cls(filename and normalize("NFC", filename), normalize("NFC", prefix or ""))
+        whole, start = filename and normalize("NFC", filename), normalize("NFC", prefix or "")
+        return cls(whole, start, folded(contains or ""))
+
+    def matches(self, filename: str) -> bool:
+        return (
+            self.filename in (None, filename)
+            and filename.startswith(self.prefix)
+            and (not self.contains or self.contains in folded(filename))
+        )
 
 
 def _by_name(
@@ -268,7 +280,7 @@ def _by_name(
     matches = (
         (position, id)
         for position, id, filename, its_status, trashed_position in rows
-        if names.filename in (None, filename) and filename.startswith(names.prefix)
+        if names.matches(filename)
         if its_status == status and (status == "live" or trashed_position >= trashed_since)
         if position < before
     )

@@ -43,6 +43,17 @@ class VersionRow(ViewRow):
     position: int
 
 
+@dataclass(slots=True)
+class NumberedVersion(VersionRow):
+    number: int
+    """Counts texts alone. `version` counts every event, such as a lock or a rename."""
+
+
+_NUMBER = (
+    "(SELECT COUNT(*) FROM view_versions earlier WHERE earlier.uid = v.uid"
+    " AND earlier.document_id = v.document_id AND earlier.version <= v.version)"
+)
+
 VERSIONS = View("versions", VersionRow, version=2, indexes=[Index("uid", "document_id", "version")])
 
 
@@ -77,13 +88,13 @@ def _written(
 
 def listed(
     reader: Reader, uid: str, document_id: str, window: Window, since: int = 0, also: int = 0
-) -> Page[VersionRow]:
+) -> Page[NumberedVersion]:
     """Those from a position on, and the version `also`."""
     return (
-        Listing(VERSIONS.column_list, "view_versions v")
+        Listing(f"{VERSIONS.column_list}, {_NUMBER}", "view_versions v")
         .where("uid = ? AND document_id = ?", uid, document_id)
         .where("(position >= ? OR version = ?)", since, also)
-        .page(reader, window, {"v.version": int}, VersionRow)
+        .page(reader, window, {"v.version": int}, NumberedVersion)
     )
 
 

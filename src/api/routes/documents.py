@@ -51,6 +51,7 @@ FORM_OVERHEAD_BYTES = 16 * 1024
 BaseInPath = Annotated[Label, Path(description="The knowledge base's name.")]
 ScopeInQuery = Annotated[Id, Query(description="`global`, or a project's or a checkout's id.")]
 OwnerInQuery = Annotated[Label | None, Query(description="The uid of a shared base's owner.")]
+_Contains = Annotated[Text | None, Query(description="Only names that hold this, in any case.")]
 
 
 async def _with_owner(
@@ -170,9 +171,10 @@ def list_documents(
     as_of: AsOf = None,
     filename: Annotated[Text | None, Query(description="Only those of exactly this name.")] = None,
     prefix: Annotated[Text | None, Query(description="Only names that start with this.")] = None,
+    contains: _Contains = None,
 ) -> DocumentPage:
     """Live documents, newest first."""
-    window, names = Window(limit, cursor), NameFilter.of(filename, prefix)
+    window, names = Window(limit, cursor), NameFilter.of(filename, prefix, contains)
     page = request.workstead.document_queries.listed(selector, window, "live", as_of, names)
     return DocumentPage.model_validate(page)
 
@@ -354,11 +356,11 @@ def list_trash(
     limit: Limit = 50,
     cursor: Cursor = None,
     as_of: AsOf = None,
+    contains: _Contains = None,
 ) -> DocumentPage:
     """Trashed documents, newest first."""
-    page = request.workstead.document_queries.listed(
-        selector, Window(limit, cursor), "trashed", as_of
-    )
+    window, names = Window(limit, cursor), NameFilter.of(contains=contains)
+    page = request.workstead.document_queries.listed(selector, window, "trashed", as_of, names)
     return DocumentPage.model_validate(page)
 
 

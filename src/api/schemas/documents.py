@@ -85,6 +85,7 @@ class DocumentPage(Listed[Document]):
 class Version(Schema):
     model_config = example(
         version=2,
+        number=2,
         cause="edited",
         hash="9f86d081" * 8,
         size=512,
@@ -92,7 +93,8 @@ class Version(Schema):
         created_at=EXAMPLE_TIME,
     )
 
-    version: int
+    version: int = Field(description="The document's, then. Use it to read or revert to this text.")
+    number: int = Field(description="From 1, to show. A lock or a rename leaves no gap in it.")
     cause: Literal["added", "replaced", "edited", "appended", "reverted", "set_aside"] = Field(
         description="`set_aside` is an outside edit that did not become the current text."
     )

@@ -14,7 +14,7 @@ from ...domain.policy import Action, authorize
 from ...projections import documents, versions
 from ...projections.documents import DOCUMENTS, DocumentRow, NameFilter
 from ...projections.knowledge_bases import BaseRow
-from ...projections.versions import VersionRow
+from ...projections.versions import NumberedVersion
 from ...store.database import Reader
 from ..commit.unit_of_work import UnitOfWorkFactory
 from ..past import Moment, views
@@ -110,7 +110,7 @@ class DocumentQueries:
 
     def versions(
         self, selector: ScopeSelector, id: str, window: Window, as_of: Moment | None = None
-    ) -> Page[VersionRow]:
+    ) -> Page[NumberedVersion]:
         with self._found(selector, id, as_of) as (reader, document):
             given = version_when_shared(reader, selector, document)
             return versions.listed(reader, document.uid, id, window, selector.since, given)

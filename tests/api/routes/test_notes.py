@@ -188,3 +188,22 @@ def test_a_revert_reaches_no_version_that_the_caller_may_not_read(alice, bob, kb
         ok(client.append(document, "Two", **where))
         ok(client.revert(document, 3, **where))
         assert client.read(document, **where) == "Clean.\nOne"
+
+
+def test_any_part_of_a_name_is_found_in_any_case_on_every_page_and_in_the_trash(kb):
+    for name in ("Café plan.md", "other.md", "notes/CAFÉ.md", "100%.md"):
+        kb.add(name)
+    kb.trash(kb.add("old café.md"))
+    kb.trash(kb.add("old.md"))
+    assert kb.filenames(contains="cafe\u0301", limit=1) == ["notes/CAFÉ.md", "Café plan.md"]
+    assert kb.filenames(contains="café", prefix="notes/") == ["notes/CAFÉ.md"]
+    assert kb.filenames(contains="%") == ["100%.md"]
+    assert kb.filenames("/trash", contains="CAFÉ") == ["old café.md"]
+
+
+def test_a_rename_leaves_no_gap_in_the_numbers_of_versions(kb):
+    document = kb.add()
+    ok(kb.rename(document, "renamed.md"))
+    ok(kb.put(document, "Second."))
+    versions = kb.items(f"/documents/{document.id}/versions", limit=1)
+    assert [(each.number, each.version) for each in versions] == [(2, 3), (1, 1)]
