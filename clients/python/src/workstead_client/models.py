@@ -709,6 +709,9 @@ class Verification(Model, kw_only=True):
 
 class Version(Model, kw_only=True):
     version: int
+    """The document's, then. Use it to read or revert to this text."""
+    number: int
+    """From 1, to show. A lock or a rename leaves no gap in it."""
     cause: str
     """One of `added`, `replaced`, `edited`, `appended`, `reverted`, `set_aside`. `set_aside` is
     an outside edit that did not become the current text.

@@ -1155,6 +1155,8 @@ export interface DocumentsListOptions extends CallOptions {
   filename?: string | null | undefined;
   /** Only names that start with this. */
   prefix?: string | null | undefined;
+  /** Only names that hold this, in any case. */
+  contains?: string | null | undefined;
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
   include_global?: boolean | undefined;
@@ -1272,6 +1274,8 @@ export interface DocumentsTrashOptions extends CallOptions {
   cursor?: string | null | undefined;
   /** Answer as of this position in the log, or this time with an offset. */
   as_of?: number | string | Date | null | undefined;
+  /** Only names that hold this, in any case. */
+  contains?: string | null | undefined;
   /** `global`, or a project's or a checkout's id. */
   project_id?: string | undefined;
   include_global?: boolean | undefined;

@@ -870,7 +870,10 @@ export interface VerifyLog {
 }
 
 export interface Version {
+  /** The document's, then. Use it to read or revert to this text. */
   version: number;
+  /** From 1, to show. A lock or a rename leaves no gap in it. */
+  number: number;
   /** `set_aside` is an outside edit that did not become the current text. */
   cause: "added" | "replaced" | "edited" | "appended" | "reverted" | "set_aside";
   /** The SHA-256 of the Markdown. */

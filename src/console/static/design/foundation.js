@@ -62,7 +62,7 @@ export const foundation = css`
   }
   mark {
     border-radius: 2px;
-    background: light-dark(#fbe9a7, #5c4a12);
+    background: var(--marked);
     color: var(--text);
   }
   .icon {

@@ -17,6 +17,7 @@ export const tokens = css`
     --border-strong: color-mix(in srgb, var(--text) 26%, var(--surface));
     --accent-soft: color-mix(in srgb, var(--accent) 11%, var(--surface));
     --danger-soft: color-mix(in srgb, var(--danger) 9%, var(--surface));
+    --marked: light-dark(#fbe9a7, #5c4a12);
     --warning-soft: light-dark(#fdf4e0, #33291a);
     --success-soft: color-mix(in srgb, var(--success) 11%, var(--surface));
     --shadow: 0 1px 2px #0000000f, 0 10px 32px light-dark(#1c22211f, #00000080);

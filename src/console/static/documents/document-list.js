@@ -1,4 +1,5 @@
 import { icon } from "../design/icons.js";
+import { addressParams } from "../shell/address.js";
 import { emptyState } from "../ui/states.js";
 import { css, html } from "../vendor/lit.js";
 import { facts, lockBadge } from "./facts.js";
@@ -24,14 +25,15 @@ class DocumentList extends ScopeList {
   ];
 
   fetchPage(cursor) {
-    return this.client.documents(cursor);
+    return this.client.documents(cursor, this.filter);
   }
 
   renderRow(record) {
+    const from = this.filter && String(addressParams());
     return html`
       ${icon("document")}
       <div class="grow">
-        <a class="name" href=${this.client.href({ id: record.id })}>${record.filename}</a>
+        <a class="name" href=${this.client.href({ id: record.id, from })}>${record.filename}</a>
         ${facts(record)}
       </div>
       ${lockBadge(record)}${icon("chevron-right")}
@@ -39,7 +41,7 @@ class DocumentList extends ScopeList {
   }
 
   renderEmpty() {
-    return emptyState("document", t("noDocuments"), t("noDocumentsHint"));
+    return emptyState("document", t("noDocuments"), this.client.mayWrite && t("noDocumentsHint"));
   }
 }
 

@@ -1,65 +1,93 @@
+import { followChanges } from "../api/changes.js";
 import { icon } from "../design/icons.js";
+import { addressParams, keepInAddress } from "../shell/address.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Loaded } from "../ui/loaded.js";
-import { ask } from "../ui/questions.js";
+import "../ui/menu.js";
 import { emptyState } from "../ui/states.js";
 import { css, html, keyed, nothing } from "../vendor/lit.js";
-import { BASE_NAME, createBase, readCatalog } from "./catalog.js";
+import { createBase, deleteBase } from "./base-actions.js";
+import { Catalog, changesCatalog } from "./catalog.js";
+import { baseChooser, scopeChooser } from "./choosers.js";
 import "./document-page.js";
+import { pollShared } from "./following.js";
+import "./offers.js";
 import "./scope-contents.js";
-import { GLOBAL, ScopeClient } from "./scope-client.js";
+import "./share-dialog.js";
+import { t as sharing } from "./sharing-strings.js";
+import { leave } from "./sharing.js";
 import { t } from "./strings.js";
 
+/** The scope that the address names, or one document in it. */
 class DocumentsView extends WorksteadElement {
-  static properties = { client: { state: true } };
+  static properties = { isSharing: { state: true } };
 
   static styles = css`
     .choosers {
-      display: grid;
-      grid-template-columns: repeat(2, minmax(0, 240px));
+      flex-wrap: wrap;
+      align-items: end;
       gap: var(--space-3);
+    }
+    .choosers .field {
+      flex: 1 1 140px;
+      max-width: 280px;
     }
   `;
 
-  #catalog = new Loaded(this, () => readCatalog(this.api));
+  /** The last that could be read, so that a failed refresh takes no editor away. */
+  #catalog;
+  #client;
+  #loading = new Loaded(this, () => Catalog.read(this.api));
 
   connectedCallback() {
     super.connectedCallback();
-    if (!this.route.id || !this.route.params.has("base")) this.#catalog.load();
+    const load = () => this.#loading.load();
+    load();
+    followChanges(this, this.api, changesCatalog, load);
+    pollShared(this, load);
   }
 
   willUpdate() {
-    if (this.client) return;
-    const { params } = this.route;
-    const base = params.get("base") ?? this.#catalog.value?.bases.at(-1)?.name;
-    this.client = base && new ScopeClient(this.api, base, params.get("scope") ?? GLOBAL);
+    if (!this.#loading.value || this.#loading.value === this.#catalog) return;
+    this.#catalog = this.#loading.value;
+    const named = this.#client ?? Object.fromEntries(addressParams());
+    if (named.base) this.#client = this.#catalog.client(named);
+    else this.#choose({ ...this.#catalog.firstBase, scope: named.scope });
   }
 
-  #choose(base, scope) {
-    this.client = new ScopeClient(this.api, base, scope);
-    history.replaceState(null, "", this.client.href());
+  /** Without a `base`, nothing is chosen. */
+  #choose(named) {
+    this.#client = named.base ? this.#catalog.client(named) : undefined;
+    const { base, owner, scope } = this.#client ?? named;
+    if (this.isConnected) keepInAddress({ base, owner, scope });
+    this.requestUpdate();
+  }
+
+  async #chooseAfterLoading(named) {
+    await this.#loading.load();
+    await this.updateComplete;
+    this.#choose(named ?? this.#catalog.firstBase ?? {});
   }
 
   async #createBase() {
-    const name = await ask({
-      heading: t("newBase"),
-      message: t("baseNameHint"),
-      label: t("baseName"),
-      action: t("create"),
-      submit: async (name) => {
-        if (!BASE_NAME.test(name)) throw new Error(t("baseNameInvalid"));
-        await createBase(this.api, name);
-      },
-    });
-    if (!name) return;
-    await this.#catalog.load();
-    this.#choose(name, this.client?.scope ?? GLOBAL);
+    const base = await createBase(this.api);
+    if (base) await this.#chooseAfterLoading({ base, scope: this.#client?.scope });
+  }
+
+  async #deleteBase() {
+    if (await deleteBase(this.api, this.#client.base)) await this.#chooseAfterLoading();
+  }
+
+  async #leave(share) {
+    const wasOpen = this.#client && share === this.#catalog.share(this.#client);
+    const hasLeft = await this.once(share.id, () => leave(this.api, share));
+    if (hasLeft && wasOpen) await this.#chooseAfterLoading();
   }
 
   render() {
     const { id } = this.route;
-    if (id && this.client) {
-      return html`<workstead-document .client=${this.client} .documentId=${id}></workstead-document>`;
+    if (id && this.#client) {
+      return html`<workstead-document .client=${this.#client} .documentId=${id}></workstead-document>`;
     }
     return html`
       <div class="page">
@@ -68,9 +96,9 @@ class DocumentsView extends WorksteadElement {
             <h1>${t("documents")}</h1>
             <p>${t("purpose")}</p>
           </div>
-          ${this.#catalog.value?.bases.length ? this.#renderNewBase() : nothing}
+          ${this.#client ? this.#renderNewBase() : nothing}
         </header>
-        ${this.#catalog.render((catalog) => this.#renderScope(catalog))}
+        ${this.#catalog ? [this.#renderOffers(), this.#renderScope()] : this.#loading.render(() => nothing)}
       </div>
     `;
   }
@@ -83,50 +111,63 @@ class DocumentsView extends WorksteadElement {
     `;
   }
 
-  #renderScope({ bases, scopes }) {
-    if (!bases.length) {
+  #renderOffers() {
+    const offers = this.#catalog.shared.filter(({ accepted }) => !accepted);
+    if (!offers.length) return nothing;
+    return html`<workstead-offers
+      .api=${this.api}
+      .offers=${offers}
+      .client=${this.#client}
+      @decline=${({ detail }) => this.#leave(detail)}
+    ></workstead-offers>`;
+  }
+
+  #renderScope() {
+    const client = this.#client;
+    if (!client) {
       const action = this.#renderNewBase("primary");
       return html`<div class="card">
         ${emptyState("book", t("noBases"), t("noBasesHint"), action)}
       </div>`;
     }
-    const { base, scope } = this.client;
-    // The address can name what is not listed, and a select would then show its first option.
-    const baseListed = bases.some(({ name }) => name === base);
-    const scopeListed = scope === GLOBAL || scopes.some(({ id }) => id === scope);
     return html`
-      <div class="choosers">
-        <label class="field">
-          ${t("base")}
-          <select @change=${({ target }) => this.#choose(target.value, scope)}>
-            ${bases.map(({ name, title }) => option(name, title ?? name, base))}
-            ${baseListed ? nothing : option(base, base, base)}
-          </select>
-        </label>
-        <label class="field">
-          ${t("scope")}
-          <select @change=${({ target }) => this.#choose(base, target.value)}>
-            ${option(GLOBAL, t("global"), scope)}
-            ${scopeListed ? nothing : option(scope, t("unlistedScope"), scope)}
-            ${["project", "checkout"].map((kind) => scopeGroup(kind, scopes, scope))}
-          </select>
-        </label>
+      <div class="choosers row">
+        ${baseChooser(this.#catalog, client, (named) => this.#choose(named))}
+        ${client.isOwn ? this.#renderOwnersControls(client) : this.#renderGuestsControls(client)}
       </div>
-      ${keyed(this.client, html`<workstead-scope-contents .client=${this.client}></workstead-scope-contents>`)}
+      ${keyed(client.href(), html`<workstead-scope-contents .client=${client} .catalog=${this.#catalog}></workstead-scope-contents>`)}
+      ${this.isSharing ? html`<workstead-share-dialog .client=${client} @close=${() => (this.isSharing = false)}></workstead-share-dialog>` : nothing}
     `;
   }
-}
 
-const option = (value, label, chosen) =>
-  html`<option value=${value} .selected=${value === chosen}>${label}</option>`;
+  #renderOwnersControls(client) {
+    const run = () => this.#deleteBase();
+    return html`
+      ${scopeChooser(this.#catalog, client, (named) => this.#choose(named))}
+      <div class="row">
+        <button class="button" @click=${() => (this.isSharing = true)}>
+          ${icon("user")}${sharing("share")}
+        </button>
+        <workstead-menu
+          label=${t("actionsFor", { name: client.base })}
+          .actions=${[{ icon: "trash", label: t("deleteBase"), danger: true, run }]}
+        ></workstead-menu>
+      </div>
+    `;
+  }
 
-function scopeGroup(kind, scopes, chosen) {
-  const options = scopes
-    .filter((scope) => scope.kind === kind)
-    .map(({ id, name }) => option(id, name, chosen));
-  return options.length
-    ? html`<optgroup label=${t(`scopes.${kind}`)}>${options}</optgroup>`
-    : nothing;
+  #renderGuestsControls(client) {
+    const share = this.#catalog.share(client);
+    if (!share?.accepted) return nothing;
+    return html`
+      <div class="row">
+        <span class="badge accent">${sharing(share.access)}</span>
+        <button class="button" @click=${() => this.#leave(share)}>
+          ${icon("sign-out")}${sharing("leave")}
+        </button>
+      </div>
+    `;
+  }
 }
 
 customElements.define("workstead-documents", DocumentsView);

@@ -3,13 +3,27 @@ import { drafts } from "../shell/drafts.js";
 import { WorksteadElement } from "../ui/element.js";
 import { confirm } from "../ui/questions.js";
 import { errorNotice } from "../ui/states.js";
+import { toast } from "../ui/toast.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import "./difference.js";
 import { t } from "./strings.js";
 
-/** Edits a document's Markdown, and never overwrites an unseen change. Emits `finish`. */
+/** A text area ends every line with a line feed alone. */
+const asTyped = (text) => text.replace(/\r\n?/g, "\n");
+
+const withLineEndsOf = (model, text) =>
+  model.includes("\r\n") && !/(?<!\r)\n/.test(model) ? text.replaceAll("\n", "\r\n") : text;
+
+/**
+ * Edits the Markdown of the document `record`, and never overwrites an unseen change. Emits
+ * `finish`, with the content that was saved, if any. `obstacle` is a known reason why it cannot be.
+ */
 class Editor extends WorksteadElement {
-  static properties = { busy: { state: true }, error: { state: true }, theirs: { state: true } };
+  static properties = {
+    obstacle: { attribute: false },
+    error: { state: true },
+    theirs: { state: true },
+  };
 
   static styles = css`
     textarea {
@@ -24,7 +38,8 @@ class Editor extends WorksteadElement {
 
   connectedCallback() {
     super.connectedCallback();
-    this.#draft = drafts.get(this.documentId) ?? { ...this.content };
+    const { record, content } = this;
+    this.#draft = drafts.get(record.id) ?? { record, content, text: asTyped(content.text) };
   }
 
   firstUpdated() {
@@ -34,75 +49,114 @@ class Editor extends WorksteadElement {
     area.focus();
   }
 
+  willUpdate(changed) {
+    if (changed.has("obstacle") && !this.obstacle) this.error = null;
+  }
+
+  get #isChanged() {
+    return this.#draft.text !== asTyped(this.#draft.content.text);
+  }
+
   #type({ target }) {
     this.#draft.text = target.value;
-    drafts.set(this.documentId, this.#draft);
+    drafts.set(this.record.id, this.#draft);
     if (this.theirs) this.requestUpdate();
   }
 
   #press(event) {
-    if (event.key === "s" && (event.ctrlKey || event.metaKey)) this.#save(event);
+    if (event.key?.toLowerCase() === "s" && (event.ctrlKey || event.metaKey)) this.#submit(event);
   }
 
-  async #save(event) {
+  /** Only the button under a conflict overrides it, so no repeated key can. */
+  #submit(event, over = this.#draft.content) {
     event.preventDefault();
-    if (this.busy) return;
-    Object.assign(this, { busy: true, error: null });
+    this.once("save", () => this.#save(over));
+  }
+
+  async #save(over) {
+    if (!this.#isChanged && !this.theirs) {
+      toast(t("unchanged"));
+      return this.#finish();
+    }
+    this.error = null;
     try {
-      await this.#write();
+      const text = withLineEndsOf(this.#draft.content.text, this.#draft.text);
+      const saved = await this.#write(text, over);
+      if (saved) this.#keep(saved);
     } catch (error) {
-      Object.assign(this, { busy: false, error });
+      this.error = error;
+      this.emit("refused");
     }
   }
 
-  async #write() {
-    const { text, etag } = this.#draft;
+  /** Resolves to what was saved, or to null if it is no longer `over` that would be replaced. */
+  async #write(text, over) {
+    const { client, record } = this;
     try {
-      await this.client.edit(this.documentId, { text, etag: this.theirs?.etag ?? etag });
-      this.#finish(true);
+      return await client.edit(record.id, { text, etag: over.etag });
     } catch (error) {
       if (error.code !== "stale_version") throw error;
-      const theirs = await this.client.content(this.documentId);
+      const latest = await client.content(record.id);
       // A save whose answer was lost is no conflict.
-      if (theirs.text === text) this.#finish(true);
-      else Object.assign(this, { theirs, busy: false });
+      if (latest.text === text) return latest;
+      // Nor is a rename or a lock. If the lock still holds, the next refusal says so.
+      if (latest.text === over.text && latest.etag !== over.etag) return this.#write(text, latest);
+      this.theirs = latest;
+      return null;
     }
+  }
+
+  #keep(saved) {
+    this.theirs = null;
+    this.#draft.content = saved;
+    toast(t(this.#isChanged ? "savedInPart" : "saved"));
+    if (!this.#isChanged) this.#finish(saved);
   }
 
   async #cancel() {
     const question = { heading: t("discardQuestion"), action: t("discard"), danger: true };
-    if (!drafts.has(this.documentId) || (await confirm(question))) this.#finish(false);
+    if (!this.#isChanged || (await confirm(question))) this.#finish();
   }
 
   #finish(saved) {
-    drafts.delete(this.documentId);
-    this.emit("finish", { saved });
+    drafts.delete(this.record.id);
+    this.emit("finish", saved);
   }
 
   render() {
+    const error = this.obstacle ?? this.error;
     return html`
-      <form class="stack" @submit=${this.#save} @keydown=${this.#press}>
-        <textarea
-          aria-label=${t("markdown")}
-          ?readonly=${this.busy}
-          @input=${this.#type}
-        ></textarea>
-        ${this.theirs ? this.#renderConflict() : nothing} ${errorNotice(this.error)}
-        <div class="actions">
-          <button type="button" class="button" @click=${this.#cancel}>${t("cancel")}</button>
-          <button class="button primary">${t(this.theirs ? "saveAnyway" : "save")}</button>
-        </div>
+      <form class="stack" @submit=${this.#submit} @keydown=${this.#press}>
+        <textarea aria-label=${t("markdown")} @input=${this.#type}></textarea>
+        ${errorNotice(error)} ${error ? html`<p class="muted small">${t("draftKept")}</p>` : nothing}
+        ${this.theirs ? this.#renderConflict() : this.#renderActions(this.#renderSave())}
       </form>
     `;
   }
 
+  #renderSave() {
+    const label = this.isRunning("save") ? "saving" : "save";
+    return html`<button class="button primary">${t(label)}</button>`;
+  }
+
+  #renderActions(save) {
+    return html`
+      <div class="actions">
+        <button type="button" class="button" @click=${this.#cancel}>${t("cancel")}</button>
+        ${save}
+      </div>
+    `;
+  }
+
   #renderConflict() {
+    const override = (event) => this.#submit(event, this.theirs);
     return html`
       <p class="notice warning" role="alert">${icon("alert")}${t("changedMeanwhile")}</p>
       <workstead-difference
         .older=${this.theirs.text}
         .newer=${this.#draft.text}
       ></workstead-difference>
+      ${this.#renderActions(html`<button type="button" class="button primary" @click=${override}>${t("saveAnyway")}</button>`)}
     `;
   }
 }

@@ -11,3 +11,6 @@ export function facts({ size, updated_at, deleted_at, source_mode }) {
 
 export const lockBadge = ({ locked }) =>
   locked ? html`<span class="badge warning">${icon("lock")}${t("locked")}</span>` : nothing;
+
+export const versionFacts = ({ actor, created_at, size }) =>
+  html`<p class="muted small">${actor} · ${formatTime(created_at)} · ${formatSize(size)}</p>`;

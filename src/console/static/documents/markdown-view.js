@@ -1,11 +1,26 @@
 import { WorksteadElement } from "../ui/element.js";
 import { css, html } from "../vendor/lit.js";
 import { renderMarkdown } from "./markdown.js";
+import { rangeOfLine } from "./passage-position.js";
 
+const MARKDOWN_NAME = /\.(md|markdown|mdx)$/i;
+const ROOM_ABOVE_PASSAGE = 96;
+
+/** The `text` of the document called `filename`. It opens at `line`, if that is given. */
 class MarkdownView extends WorksteadElement {
-  static properties = { text: { attribute: false } };
+  static properties = { text: { attribute: false }, filename: {} };
 
   static styles = css`
+    :host {
+      padding: clamp(var(--space-4), 4vw, var(--space-6));
+    }
+    /* Only Markdown's own authors break a paragraph's lines without meaning to. */
+    .as-typed p {
+      white-space: pre-wrap;
+    }
+    ::highlight(passage) {
+      background-color: var(--marked);
+    }
     article {
       max-width: 76ch;
       font-size: 15px;
@@ -82,8 +97,20 @@ class MarkdownView extends WorksteadElement {
     }
   `;
 
+  firstUpdated() {
+    const article = this.find("article");
+    const range = this.line && rangeOfLine(article, this.text, this.line);
+    if (!range) return;
+    CSS.highlights.set("passage", new Highlight(range));
+    // A range cannot be scrolled to, so the article is, with the distance between them as a margin.
+    const distance = range.getBoundingClientRect().top - article.getBoundingClientRect().top;
+    article.style.scrollMarginTop = `${ROOM_ABOVE_PASSAGE - distance}px`;
+    if (range.getBoundingClientRect().top > innerHeight / 2) article.scrollIntoView();
+  }
+
   render() {
-    return html`<article>${renderMarkdown(this.text)}</article>`;
+    const lines = MARKDOWN_NAME.test(this.filename) ? "" : "as-typed";
+    return html`<article class=${lines}>${renderMarkdown(this.text)}</article>`;
   }
 }
 

@@ -1,14 +1,16 @@
 import { icon } from "../design/icons.js";
+import { addressParams } from "../shell/address.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Loaded } from "../ui/loaded.js";
 import { emptyState } from "../ui/states.js";
 import { css, html, nothing } from "../vendor/lit.js";
+import { followDocuments } from "./following.js";
 import { highlight } from "./highlight.js";
 import { t } from "./strings.js";
 
 /** The passages that best match a query. */
 class Passages extends WorksteadElement {
-  static properties = { query: {} };
+  static properties = { query: {}, inAllBases: { attribute: false } };
 
   static styles = css`
     li {
@@ -21,7 +23,8 @@ class Passages extends WorksteadElement {
     a:hover {
       text-decoration: underline;
     }
-    .passage {
+    .passage,
+    .source {
       margin-top: var(--space-1);
     }
   `;
@@ -29,7 +32,7 @@ class Passages extends WorksteadElement {
   #found = new Loaded(this, async () => {
     const { query } = this;
     const [found, { plainText }] = await Promise.all([
-      this.client.search(query),
+      this.inAllBases ? this.client.searchAllBases(query) : this.client.search(query),
       import("./plain-text.js"),
     ]);
     const items = found.items.map((passage) => ({ ...passage, text: plainText(passage.text) }));
@@ -38,11 +41,11 @@ class Passages extends WorksteadElement {
 
   connectedCallback() {
     super.connectedCallback();
-    this.listen(this.client.api, "change", () => this.#found.load());
+    followDocuments(this, () => this.#found.load());
   }
 
   willUpdate(changed) {
-    if (changed.has("query")) this.#found.load();
+    if (changed.has("query") || changed.has("inAllBases")) this.#found.load();
   }
 
   render() {
@@ -64,14 +67,19 @@ class Passages extends WorksteadElement {
     </ol>`;
   }
 
-  #renderPassage({ document_id: id, filename, heading, text }, query) {
+  #renderPassage(passage, query) {
+    const { document_id: id, knowledge_base: base, project_id: scope, owner } = passage;
+    const { filename, heading, line, text } = passage;
+    const source = this.catalog.client({ base, owner, scope });
+    const href = source.href({ id, line, from: String(addressParams()) });
     return html`
       <li>
         <div class="row wrap muted">
-          <a href=${this.client.href({ id, q: query })}>${highlight(filename, query)}</a>
+          <a href=${href}>${highlight(filename, query)}</a>
           ${heading ? html`${icon("chevron-right")}<span>${highlight(heading, query)}</span>` : nothing}
         </div>
         <p class="passage">${highlight(text, query)}</p>
+        ${this.inAllBases ? html`<p class="source row muted small">${icon("book")}${source.label()}</p>` : nothing}
       </li>
     `;
   }

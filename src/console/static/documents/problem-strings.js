@@ -1,10 +1,10 @@
 import { translator } from "../i18n/language.js";
 
-const t = translator({
+export const t = translator({
   en: {
     knowledge_base_not_found: "That knowledge base does not exist.",
     knowledge_base_exists: "A knowledge base with that name already exists.",
-    document_not_found: "That document does not exist, or is in the trash.",
+    document_not_found: "That document was moved to the trash, or does not exist.",
     unsupported_document: "This kind of file cannot be read.",
     empty_document: "A document cannot be empty.",
     no_text: "The file holds no text. It may be a scan.",
@@ -12,6 +12,9 @@ const t = translator({
     damaged_document: "The file is damaged, or is not what its name says.",
     undecodable_text: "The file is not readable text. Save it as UTF-8.",
     conversion_too_costly: "The file is too complex to convert. Try splitting it.",
+    "guest.knowledge_base_not_found": "{owner} does not share this knowledge base with you any more.",
+    "guest.forbidden": "{owner} lets you read this knowledge base, but not change it.",
+    "guest.document_locked": "The document is locked, and only {owner} can unlock it.",
   },
   zh: {
     knowledge_base_not_found: "该知识库不存在。",
@@ -24,11 +27,8 @@ const t = translator({
     damaged_document: "文件已损坏，或内容与扩展名不符。",
     undecodable_text: "无法识别文件编码，请另存为 UTF-8。",
     conversion_too_costly: "文件过于复杂，无法转换，请尝试拆分。",
+    "guest.knowledge_base_not_found": "{owner} 已不再与你共享此知识库。",
+    "guest.forbidden": "{owner} 只允许你阅读此知识库，不能修改。",
+    "guest.document_locked": "文档已锁定，只有 {owner} 可以解锁。",
   },
 });
-
-/** Rethrows, with a translated message if the problem is one that only documents have. */
-export function inOwnWords(problem) {
-  if (t.has(problem.code)) problem.message = t(problem.code);
-  throw problem;
-}

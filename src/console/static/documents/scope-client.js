@@ -3,29 +3,50 @@ import { inOwnWords } from "./problems.js";
 export const GLOBAL = "global";
 const MOST_PASSAGES = 20;
 
-/** The API calls for one scope of one knowledge base. */
+export const basePath = (name) => `/v1/knowledge/${encodeURIComponent(name)}`;
+
+/** The address of a scope, `{ base, owner, scope }`, or with `id` of a document in it. */
+export function documentsHref({ id, ...params }) {
+  const query = new URLSearchParams(Object.entries(params).filter(([, value]) => value));
+  return `#/documents${id ? `/${id}` : ""}?${query}`;
+}
+
+/**
+ * The API calls for one scope of one knowledge base. A base that is shared with the user has an
+ * `owner` and their `access`. `label()` names the base and the scope.
+ */
 export class ScopeClient {
-  constructor(api, base, scope) {
-    Object.assign(this, { api, base, scope });
+  constructor(api, { base, scope, owner, access, label }) {
+    Object.assign(this, { api, base, scope, owner, access, label });
   }
 
-  /** The address of the scope, or with `id` of a document in it. */
-  href({ id, ...params } = {}) {
-    const given = Object.entries({ base: this.base, scope: this.scope, ...params });
-    const query = new URLSearchParams(given.filter(([, value]) => value));
-    return `#/documents${id ? `/${id}` : ""}?${query}`;
+  get isOwn() {
+    return !this.owner;
   }
 
-  documents(cursor) {
-    return this.#json("GET", "/documents", { query: { cursor } });
+  get mayWrite() {
+    return this.isOwn || this.access === "write";
   }
 
-  trashed(cursor) {
-    return this.#json("GET", "/trash", { query: { cursor } });
+  href(params) {
+    return documentsHref({ base: this.base, owner: this.owner, scope: this.scope, ...params });
+  }
+
+  documents(cursor, contains) {
+    return this.#json("GET", "/documents", { query: { cursor, contains } });
+  }
+
+  trashed(cursor, contains) {
+    return this.#json("GET", "/trash", { query: { cursor, contains } });
   }
 
   search(q) {
     return this.#json("GET", "/search", { query: { q, top_k: MOST_PASSAGES } });
+  }
+
+  /** What an agent in this scope would find: the global and the shared documents too. */
+  searchAllBases(q) {
+    return this.api.get("/v1/search", { q, project_id: this.scope, top_k: MOST_PASSAGES });
   }
 
   /** Resolves to `added`, `replaced` or `unchanged`. */
@@ -42,8 +63,12 @@ export class ScopeClient {
     return this.#json("GET", `/documents/${id}`);
   }
 
+  markdown(id, version, options) {
+    return this.#request("GET", `/documents/${id}/content`, { query: { version }, ...options });
+  }
+
   async content(id, version) {
-    const response = await this.#request("GET", `/documents/${id}/content`, { query: { version } });
+    const response = await this.markdown(id, version);
     return { text: await response.text(), etag: response.headers.get("ETag") };
   }
 
@@ -55,9 +80,19 @@ export class ScopeClient {
     return this.#json("GET", `/documents/${id}/versions`, { query: { cursor } });
   }
 
-  edit(id, { text, etag }) {
+  /** Resolves to the content as it was saved. */
+  async edit(id, { text, etag }) {
     const headers = { "Content-Type": "text/markdown; charset=utf-8", "If-Match": etag };
-    return this.#json("PUT", `/documents/${id}/content`, { body: text, headers });
+    const saved = await this.#request("PUT", `/documents/${id}/content`, { body: text, headers });
+    return { text, etag: saved.headers.get("ETag") };
+  }
+
+  revert(id, version) {
+    return this.#json("POST", `/documents/${id}/revert`, { json: { version } });
+  }
+
+  rename(id, filename) {
+    return this.#json("PATCH", `/documents/${id}`, { json: { filename } });
   }
 
   setLocked(id, locked) {
@@ -81,8 +116,10 @@ export class ScopeClient {
   }
 
   #request(method, path, { query, ...options } = {}) {
-    const url = `/v1/knowledge/${encodeURIComponent(this.base)}${path}`;
-    const scoped = { ...options, query: { project_id: this.scope, ...query } };
-    return this.api.request(method, url, scoped).catch(inOwnWords);
+    const { base, scope, owner } = this;
+    const scoped = { ...options, query: { project_id: scope, owner, ...query } };
+    return this.api
+      .request(method, basePath(base) + path, scoped)
+      .catch((problem) => inOwnWords(problem, owner));
   }
 }

@@ -1,7 +1,7 @@
-import { currentRoute } from "../shell/routes.js";
+import { addressParams, keepInAddress } from "../shell/address.js";
 import { WorksteadElement } from "../ui/element.js";
 import "../ui/search-field.js";
-import { css, html } from "../vendor/lit.js";
+import { css, html, nothing } from "../vendor/lit.js";
 import "./document-list.js";
 import "./passages.js";
 import { segmented } from "./segmented.js";
@@ -9,67 +9,100 @@ import { t } from "./strings.js";
 import "./trash-list.js";
 import "./uploads.js";
 
-/** What a scope holds. The tab and the search are kept in the address, for the way back. */
+/** What a scope holds: its documents or its trash, filtered by `name`, or the hits for `q`. */
 class ScopeContents extends WorksteadElement {
-  static properties = { tab: { state: true }, query: { state: true } };
+  static properties = {
+    client: { attribute: false },
+    catalog: { attribute: false },
+    shown: { state: true },
+  };
 
   static styles = css`
-    .toolbar {
-      justify-content: space-between;
+    .toolbar .segmented {
+      margin-right: auto;
     }
-    workstead-search-field {
-      flex: 0 1 360px;
+    #name {
+      flex: 0 1 200px;
+    }
+    #q {
+      flex: 0 1 320px;
+    }
+    @media (max-width: 760px) {
+      #name {
+        flex: 1 1 120px;
+      }
+      #q {
+        flex: 1 1 100%;
+      }
     }
   `;
 
   connectedCallback() {
     super.connectedCallback();
-    const { params } = currentRoute();
-    this.tab = params.get("tab") === "trash" ? "trash" : "documents";
-    this.query = params.get("q") ?? "";
+    this.shown = { name: "", q: "", ...Object.fromEntries(addressParams()) };
   }
 
   firstUpdated() {
-    this.find("workstead-search-field").value = this.query;
+    for (const key of ["name", "q"]) this.find(`#${key}`).value = this.shown[key];
   }
 
-  #chooseTab(tab) {
-    this.#show(tab, "");
-    this.find("workstead-search-field").value = "";
-  }
-
-  #show(tab, query) {
-    Object.assign(this, { tab, query });
-    history.replaceState(null, "", this.client.href({ tab, q: query }));
+  #show(changes) {
+    for (const key of ["name", "q"]) if (key in changes) this.find(`#${key}`).value = changes[key];
+    this.shown = { ...this.shown, ...changes };
+    keepInAddress(changes);
   }
 
   render() {
+    const { client, shown } = this;
     return html`
       <div class="stack">
-        <workstead-document-uploads .client=${this.client}></workstead-document-uploads>
-        <div class="toolbar row">
+        ${client.mayWrite ? html`<workstead-document-uploads .client=${client}></workstead-document-uploads>` : nothing}
+        <div class="toolbar row wrap">
           ${segmented({
             choices: ["documents", "trash"],
-            chosen: this.tab,
-            choose: (tab) => this.#chooseTab(tab),
+            chosen: shown.tab === "trash" ? "trash" : "documents",
+            choose: (tab) => this.#show({ tab: tab === "trash" ? tab : "", q: "" }),
           })}
           <workstead-search-field
-            label=${t("search")}
-            @search=${({ detail }) => this.#show("documents", detail)}
+            id="name"
+            label=${t("filter")}
+            @search=${({ detail }) => this.#show({ name: detail, q: "" })}
+          ></workstead-search-field>
+          <workstead-search-field
+            id="q"
+            label=${t(shown.all ? "searchAll" : "search")}
+            @search=${({ detail }) => this.#show({ q: detail, name: "", tab: "" })}
           ></workstead-search-field>
         </div>
-        ${this.#renderList()}
+        ${shown.q ? this.#renderSearch(shown) : this.#renderList(shown)}
       </div>
     `;
   }
 
-  #renderList() {
-    const { query } = this;
-    if (query)
-      return html`<workstead-passages .client=${this.client} .query=${query}></workstead-passages>`;
-    if (this.tab === "trash")
-      return html`<workstead-trash-list .client=${this.client}></workstead-trash-list>`;
-    return html`<workstead-document-list .client=${this.client}></workstead-document-list>`;
+  #renderSearch({ q, all }) {
+    return html`
+      <label class="row">
+        <input
+          type="checkbox"
+          .checked=${Boolean(all)}
+          @change=${({ target }) => this.#show({ all: target.checked ? "1" : "" })}
+        />
+        ${t("allBases")}
+      </label>
+      <workstead-passages
+        .client=${this.client}
+        .catalog=${this.catalog}
+        .query=${q}
+        .inAllBases=${Boolean(all)}
+      ></workstead-passages>
+    `;
+  }
+
+  #renderList({ tab, name }) {
+    const { client } = this;
+    return tab === "trash"
+      ? html`<workstead-trash-list .client=${client} .filter=${name}></workstead-trash-list>`
+      : html`<workstead-document-list .client=${client} .filter=${name}></workstead-document-list>`;
   }
 }
 

@@ -1,9 +1,14 @@
 import { WorksteadElement } from "../ui/element.js";
 import { PagedList } from "../ui/paged-list.js";
+import { emptyState } from "../ui/states.js";
 import { css, html, repeat } from "../vendor/lit.js";
+import { followDocuments } from "./following.js";
+import { t } from "./strings.js";
 
 /** A list that follows changes. A subclass has `fetchPage`, `renderRow` and `renderEmpty`. */
 export class ScopeList extends WorksteadElement {
+  static properties = { client: { attribute: false }, filter: {} };
+
   static styles = css`
     li.row {
       position: relative;
@@ -24,13 +29,11 @@ export class ScopeList extends WorksteadElement {
 
   connectedCallback() {
     super.connectedCallback();
-    this.#list.load();
-    this.listen(this.client.api, "change", () => this.#list.refresh());
+    followDocuments(this, () => this.#list.refresh());
   }
 
-  /** For when the focused row is about to go. */
-  keepFocus() {
-    this.find(".card").focus();
+  willUpdate(changed) {
+    if (changed.has("filter")) this.#list.load();
   }
 
   render() {
@@ -42,7 +45,7 @@ export class ScopeList extends WorksteadElement {
             html`<ul class="list divided">
               ${repeat(all, ({ id }) => id, row)}
             </ul>`,
-          empty: () => this.renderEmpty(),
+          empty: () => this.filter ? emptyState("search", t("noNames", this)) : this.renderEmpty(),
         })}
       </div>
     `;

@@ -21,22 +21,18 @@ class TrashList extends ScopeList {
   ];
 
   fetchPage(cursor) {
-    return this.client.trashed(cursor);
-  }
-
-  async #remove(record, how) {
-    if (await how(this.client, record)) this.keepFocus();
+    return this.client.trashed(cursor, this.filter);
   }
 
   renderRow(record) {
+    const { client } = this;
+    const run = (action) => () => this.once(record.id, () => action(client, record));
     return html`
       ${icon("document")}
       <div class="grow"><span class="name">${record.filename}</span>${facts(record)}</div>
-      <div class="actions" role="group" aria-label=${record.filename}>
-        <button class="button small" @click=${() => this.#remove(record, restore)}>
-          ${icon("restore")}${t("restore")}
-        </button>
-        <button class="button small danger" @click=${() => this.#remove(record, purge)}>
+      <div class="actions" role="group" aria-label=${record.filename} ?hidden=${!client.mayWrite}>
+        <button class="button small" @click=${run(restore)}>${icon("restore")}${t("restore")}</button>
+        <button class="button small danger" ?hidden=${!client.isOwn} @click=${run(purge)}>
           ${t("purge")}
         </button>
       </div>

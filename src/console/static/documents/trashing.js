@@ -1,5 +1,6 @@
 import { ask, confirm } from "../ui/questions.js";
 import { toast, toastError } from "../ui/toast.js";
+import { LONGEST_FILENAME } from "./document-actions.js";
 import { t } from "./strings.js";
 
 // Each of these resolves to whether the document moved.
@@ -44,6 +45,7 @@ async function askForName(record, submit) {
     message: t("nameTaken", record),
     label: t("filename"),
     value: record.filename.replace(/(\.[^.]*)?$/, " (2)$1"),
+    maxLength: LONGEST_FILENAME,
     action: t("restore"),
     submit,
   });

@@ -31,7 +31,7 @@ class Uploads extends WorksteadElement {
 
   #add(files) {
     const { client } = this;
-    const place = { label: client.base, href: client.href() };
+    const place = { label: client.label(), href: client.href() };
     for (const file of files) {
       const send = (options) => client.add(file, options);
       transfers.upload({ name: file.name, place, group: "documents", send });

@@ -1,4 +1,4 @@
-/** Unsaved edits by document id, each `{ text, etag }`. They outlive a visit to another view. */
+/** Unsaved edits by document id, each `{ record, content, text }`. They outlive a visit to another view. */
 export const drafts = new Map();
 
 addEventListener("beforeunload", (event) => {

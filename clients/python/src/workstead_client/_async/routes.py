@@ -1691,6 +1691,7 @@ class AsyncDocuments(AsyncResource):
         as_of: int | str | datetime | None = None,
         filename: str | None = None,
         prefix: str | None = None,
+        contains: str | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
         owner: str | None = None,
@@ -1700,6 +1701,7 @@ class AsyncDocuments(AsyncResource):
         Args:
             filename: Only those of exactly this name.
             prefix: Only names that start with this.
+            contains: Only names that hold this, in any case.
             project_id: `global`, or a project's or a checkout's id.
             owner: The uid of a shared base's owner.
         """
@@ -1712,6 +1714,7 @@ class AsyncDocuments(AsyncResource):
                 "as_of": as_of,
                 "filename": filename,
                 "prefix": prefix,
+                "contains": contains,
                 "project_id": project_id,
                 "include_global": include_global,
                 "owner": owner,
@@ -2059,6 +2062,7 @@ class AsyncDocuments(AsyncResource):
         limit: int | None = None,
         cursor: str | None = None,
         as_of: int | str | datetime | None = None,
+        contains: str | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
         owner: str | None = None,
@@ -2066,6 +2070,7 @@ class AsyncDocuments(AsyncResource):
         """Trashed documents, newest first.
 
         Args:
+            contains: Only names that hold this, in any case.
             project_id: `global`, or a project's or a checkout's id.
             owner: The uid of a shared base's owner.
         """
@@ -2076,6 +2081,7 @@ class AsyncDocuments(AsyncResource):
                 "limit": limit,
                 "cursor": cursor,
                 "as_of": as_of,
+                "contains": contains,
                 "project_id": project_id,
                 "include_global": include_global,
                 "owner": owner,

@@ -1689,6 +1689,7 @@ class Documents(Resource):
         as_of: int | str | datetime | None = None,
         filename: str | None = None,
         prefix: str | None = None,
+        contains: str | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
         owner: str | None = None,
@@ -1698,6 +1699,7 @@ class Documents(Resource):
         Args:
             filename: Only those of exactly this name.
             prefix: Only names that start with this.
+            contains: Only names that hold this, in any case.
             project_id: `global`, or a project's or a checkout's id.
             owner: The uid of a shared base's owner.
         """
@@ -1710,6 +1712,7 @@ class Documents(Resource):
                 "as_of": as_of,
                 "filename": filename,
                 "prefix": prefix,
+                "contains": contains,
                 "project_id": project_id,
                 "include_global": include_global,
                 "owner": owner,
@@ -2057,6 +2060,7 @@ class Documents(Resource):
         limit: int | None = None,
         cursor: str | None = None,
         as_of: int | str | datetime | None = None,
+        contains: str | None = None,
         project_id: str | None = None,
         include_global: bool | None = None,
         owner: str | None = None,
@@ -2064,6 +2068,7 @@ class Documents(Resource):
         """Trashed documents, newest first.
 
         Args:
+            contains: Only names that hold this, in any case.
             project_id: `global`, or a project's or a checkout's id.
             owner: The uid of a shared base's owner.
         """
@@ -2074,6 +2079,7 @@ class Documents(Resource):
                 "limit": limit,
                 "cursor": cursor,
                 "as_of": as_of,
+                "contains": contains,
                 "project_id": project_id,
                 "include_global": include_global,
                 "owner": owner,
