@@ -156,7 +156,7 @@ class Editor extends WorksteadElement {
         .older=${this.theirs.text}
         .newer=${this.#draft.text}
       ></workstead-difference>
-      ${this.#renderActions(html`<button type="button" class="button primary" @click=${override}>${t("saveAnyway")}</button>`)}
+      ${this.#renderActions(html`<button type="button" class="button primary" ?disabled=${this.isRunning("save")} @click=${override}>${t("saveAnyway")}</button>`)}
     `;
   }
 }

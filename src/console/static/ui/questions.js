@@ -29,7 +29,7 @@ class Question extends WorksteadElement {
       <workstead-dialog heading=${heading} @close=${() => this.emit("close")}>
         <form class="stack" @submit=${this.#submit}>
           ${message ? html`<p class="muted">${message}</p>` : nothing}
-          ${label ? html`<label class="field">${label}<input autofocus required pattern=".*\\S.*" maxlength="255" .value=${value} @focus=${(event) => event.target.select()} /></label>` : nothing}
+          ${label ? html`<label class="field">${label}<input autofocus required pattern=".*\\S.*" maxlength=${this.question.maxLength ?? 255} .value=${value} @focus=${(event) => event.target.select()} /></label>` : nothing}
           ${errorNotice(this.error)}
           <div class="actions">
             <button
@@ -51,8 +51,8 @@ class Question extends WorksteadElement {
 customElements.define("workstead-question", Question);
 
 /**
- * Asks for a line of text: `{ heading, label, value, message, action, submit }`. Resolves to it, or
- * to null if dismissed. If `submit(text)` throws, the dialog stays open and shows why.
+ * Asks for a line of text: `{ heading, label, value, maxLength, message, action, submit }`. Resolves
+ * to it, or to null if dismissed. If `submit(text)` throws, the dialog stays open and shows why.
  */
 export function ask(question) {
   const element = Object.assign(document.createElement("workstead-question"), {
