@@ -86,7 +86,7 @@ def test_a_save_says_what_happened_and_loses_nothing(console, kb):
         with page.expect_response(lambda response: response.request.method == "PUT") as refused:
             text.press("Control+s")
         assert refused.value.status == 412
-        expect(button(page, "Save mine anyway")).to_be_enabled()
+        expect(button(page, "Save mine anyway")).to_be_visible()
     assert kb.read(document) == "Theirs."
 
 
@@ -127,7 +127,9 @@ def test_a_hit_opens_at_its_passage_and_a_text_keeps_its_lines(console, kb):
     assert page.evaluate(MARKED) == lines[hit.line - 1]
     assert page.evaluate(IS_MARK_IN_VIEW)
 
-    text = "# T\n\n[a]: /a\n\n- one\n\n- two\n\n| A |\n| - |\n| x |\n| y |\n\n```\np\nq\n```\n\nEnd."
+    text = (
+        "# T\n\n[a]: /a\n\n- one\n\n- two\n\n| A |\n| - |\n| x |\n| y |\n\n```\np\nq\n```\n\nEnd."
+    )
     document = kb.add("mixed.md", text)
     for line, marked in {7: "two", 12: "y", 16: "q", 19: "End."}.items():
         page.goto(f"/#/documents/{document.id}?base=kb&line={line}")

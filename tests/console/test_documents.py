@@ -210,6 +210,7 @@ def test_a_lock_holds_off_editing_and_trashing_but_not_the_original(console, kb)
 
 def test_a_trashed_document_is_restored_beside_one_that_took_its_name(console, kb):
     console.expect_failure("/restore$", 409)
+    console.expect_failure("/documents/", 404)  # The page may be reading it again as it goes.
     page = open_document(console, kb.add("policy.md", POLICY))
     button(page, "Move to trash").click()
     expect(page.get_by_text("No documents in this scope")).to_be_visible()

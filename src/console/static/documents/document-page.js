@@ -50,7 +50,7 @@ class DocumentPage extends WorksteadElement {
     super.connectedCallback();
     this.pane = drafts.has(this.documentId) ? "edit" : "read";
     this.#document.load();
-    followDocuments(this, () => this.#document.load());
+    followDocuments(this, () => this.isRunning("trash") || this.#document.load());
   }
 
   /** Resolves to `{ record, content }`, with an `error` if that is only what was last seen. */

@@ -134,9 +134,12 @@ class Editor extends WorksteadElement {
     `;
   }
 
+  #labelOfSave(label) {
+    return t(this.isRunning("save") ? "saving" : label);
+  }
+
   #renderSave() {
-    const label = this.isRunning("save") ? "saving" : "save";
-    return html`<button class="button primary">${t(label)}</button>`;
+    return html`<button class="button primary">${this.#labelOfSave("save")}</button>`;
   }
 
   #renderActions(save) {
@@ -156,7 +159,7 @@ class Editor extends WorksteadElement {
         .older=${this.theirs.text}
         .newer=${this.#draft.text}
       ></workstead-difference>
-      ${this.#renderActions(html`<button type="button" class="button primary" ?disabled=${this.isRunning("save")} @click=${override}>${t("saveAnyway")}</button>`)}
+      ${this.#renderActions(html`<button type="button" class="button primary" @click=${override}>${this.#labelOfSave("saveAnyway")}</button>`)}
     `;
   }
 }

@@ -7,6 +7,8 @@ import { t } from "./strings.js";
 
 /** Takes files dropped or picked, and adds them to the transfers. */
 class Uploads extends WorksteadElement {
+  static properties = { client: { attribute: false } };
+
   static styles = css`
     .zone {
       gap: var(--space-3);
@@ -21,6 +23,9 @@ class Uploads extends WorksteadElement {
       width: 20px;
       height: 20px;
       color: var(--accent);
+    }
+    p {
+      overflow-wrap: anywhere;
     }
     strong {
       font-weight: 500;
@@ -44,7 +49,7 @@ class Uploads extends WorksteadElement {
         ${icon("upload")}
         <div class="grow">
           <strong>${t("drop")}</strong>
-          <p class="muted small">${t("formats")}</p>
+          <p class="muted small">${t("formats", { place: this.client.label() })}</p>
         </div>
         <button class="button primary" @click=${() => chooseFiles((files) => this.#add(files))}>
           ${t("pick")}
