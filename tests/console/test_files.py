@@ -1,9 +1,18 @@
-"""The workspace tree, uploads, downloads and previews."""
+"""The workspace tree, transfers, previews, the trash and versions."""
 
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.console_steps import HOSTILE, Interception, answer, button, choose_file, link
+from tests.support.client import ok
+from tests.support.console_steps import (
+    HOSTILE,
+    Interception,
+    act_on,
+    answer,
+    button,
+    choose_file,
+    link,
+)
 
 
 def names(page):
@@ -111,3 +120,117 @@ def test_previews_show_text_and_images_and_run_nothing(console, user):
         expect(button(page, name)).to_be_focused()
     button(page, "chart.png").click()
     expect(page.get_by_alt_text("chart.png")).to_have_js_property("naturalWidth", 3)
+
+
+def drop(target, *paths):
+    """As from the desktop, which a script's own DataTransfer cannot do for a folder."""
+    box, browser = target.bounding_box(), target.page.context.new_cdp_session(target.page)
+    data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        at = {"x": box["x"] + 5, "y": box["y"] + 5}
+        browser.send("Input.dispatchDragEvent", {"type": step, "data": data, **at})
+
+
+def test_a_folder_is_dropped_or_chosen_whole(console, user, tmp_path):
+    (tmp_path / "site/deep/empty").mkdir(parents=True)
+    for number in range(101):
+        (tmp_path / f"site/{number}.txt").touch()
+    (tmp_path / "site/deep/page.md").write_text("Text.")
+    page = console.open("files")
+    expect(page.get_by_text("No files yet")).to_be_visible()
+    drop(page.get_by_text("No files yet"), tmp_path / "site")
+    expect(page.get_by_text("103 of 103 done")).to_be_visible(timeout=60_000)
+    sent = [str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*")]
+    assert sorted(user.tree(recursive=True)) == sorted(sent)
+    button(page, "Clear").click()
+    with page.expect_file_chooser() as chooser:
+        button(page, "Upload folder").press("Enter")
+    chooser.value.set_files(tmp_path / "site/deep")
+    button(page, "deep").click()
+    expect(button(page, "page.md")).to_be_visible()
+
+
+def test_what_goes_into_projects_is_shown_and_the_folder_stays_in_the_address(console, user):
+    user.link("projects/app")
+    page = console.open("files?path=projects")
+    act_on(page, "projects", "New folder")
+    answer(page, "v10")
+    expect(names(page)).to_have_text(["projects", "app", "v10"])
+    page.get_by_label("Show unlinked directories").uncheck()
+    button(page, "Actions for projects").click()
+    choose_file(button(page, "Upload here"), "a.txt")
+    expect(names(page)).to_have_text(["projects", "app", "v10", "a.txt"])
+    page.reload()
+    expect(names(page)).to_have_text(["projects", "app", "v10", "a.txt"])
+    ok(user.post("/v1/workspace/directory", json={"path": "projects/v9"}), 201)
+    expect(names(page)).to_have_text(["projects", "app", "v9", "v10", "a.txt"])
+
+
+def test_an_entry_is_renamed_moved_deleted_and_restored(console, user, axe):
+    console.expect_failure("/restore", 409)
+    conversation = user.start_conversation()
+    workdir = user.workspace / conversation.workdir_path
+    (workdir / "old").mkdir()
+    (workdir / "a.txt").write_text("First.")
+    page = console.open(f"conversations/{conversation.id}")
+    act_on(page, "a.txt", "Move")
+    button(page.locator("workstead-move-dialog"), "old").click()
+    axe()
+    button(page, "Move here").click()
+    expect(names(page)).to_have_text(["old", "a.txt"])
+    act_on(page, "old", "Rename")
+    answer(page, "new")
+    expect(names(page)).to_have_text(["new", "a.txt"])
+    act_on(page, "new", "Delete")
+    expect(page.get_by_text("“new” is in the trash")).to_be_visible()
+    button(page.locator("workstead-toast"), "Undo").click()
+    button(page, "new").click()
+    for content in ("Second.", "Third."):
+        act_on(page, "a.txt", "Delete")
+        expect(names(page)).to_have_text(["new"])
+        (workdir / "new/a.txt").write_text(content)
+        page.reload()
+    button(page, "Trash").click()
+    button(page, "Restore new/a.txt").last.dblclick()
+    expect(page.get_by_label("Path", exact=True)).to_have_value("new/a (restored).txt")
+    answer(page, "kept.txt")
+    expect(button(page, "Restore new/a.txt")).to_have_count(1)
+    assert [(workdir / it).read_text() for it in ("kept.txt", "new/a.txt")] == ["First.", "Third."]
+    act_on(page, "new/a.txt", "Delete for good")
+    button(page.locator("workstead-question"), "Delete for good").click()
+    expect(page.get_by_text("The trash is empty")).to_be_visible()
+
+
+def test_a_version_is_shown_downloaded_gone_back_to_and_forgotten(console, user):
+    for content in (b"First.", b"The second."):
+        user.put("/v1/workspace/file?path=plan.md&overwrite=true", content=content)
+    page = console.open("files")
+    act_on(page, "plan.md", "Versions")
+    expect(page.locator("pre")).to_have_text("The second.")
+    page.get_by_role("button", name=f"6 B · {user.uid}").click()
+    expect(page.locator("pre")).to_have_text("First.")
+    with page.expect_download() as download:
+        button(page, "Download").click()
+    assert download.value.path().read_bytes() == b"First."
+    button(page, "Go back to this version").click()
+    expect(page.get_by_text("Replaced")).to_be_visible()
+    assert (user.workspace / "plan.md").read_bytes() == b"First."
+    expect(page.get_by_role("group", name="Storage used").locator("dd").first).to_have_text("6 B")
+    act_on(page, "plan.md", "Versions")
+    button(page, "Forget history").click()
+    button(page.locator("workstead-question"), "Forget history").click()
+    expect(page.locator("workstead-preview")).to_have_count(0)
+    assert user.list("/v1/workspace/file/versions", path="plan.md") == []
+
+
+def test_files_are_found_by_name_and_open_at_the_line_that_matches(console, user):
+    (user.workspace / "logs").mkdir()
+    (user.workspace / "logs/Run [1].log").write_text("line\n" * 500 + "Run [1] failed\nend\n")
+    (user.workspace / "run 1.txt").touch()
+    page = console.open("files")
+    page.get_by_label("Find files").fill("rUN [1]")
+    expect(page.locator("workstead-file-matches li")).to_have_text(["logs/Run [1].log"])
+    button(page, "Contents").click()
+    page.get_by_role("button", name="logs/Run [1].log:501").click()
+    expect(page.locator("mark")).to_have_text("Run [1] failed")
+    expect(page.locator("mark")).to_be_in_viewport()

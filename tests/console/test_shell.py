@@ -103,7 +103,12 @@ def test_every_screen_is_accessible_and_fits(new_console, user, axe, theme, view
     page.goto(f"/#/conversations/{conversation.id}")
     check(button(page, "long" * 50))
     button(page, "long" * 50).click()
+    button(page, "Versions").click()
     check(page.locator("pre"))
+    page.keyboard.press("Escape")
+    act_on(page, "long" * 50, "Delete")
+    page.goto("/#/files?trash=1")
+    check(button(page, "Empty trash"))
 
 
 def test_the_first_load_is_small_and_does_not_grow_with_conversations(new_console, user):

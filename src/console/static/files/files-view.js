@@ -4,19 +4,13 @@ import { html } from "../vendor/lit.js";
 import "./file-browser.js";
 import { FileStore } from "./file-store.js";
 import { t } from "./strings.js";
+import "./usage.js";
 
 class FilesView extends WorksteadElement {
-  static properties = { store: { state: true } };
-
-  willUpdate() {
-    this.store ??= new FileStore(this.api, WORKSPACE);
-  }
-
-  #showUnbound({ target }) {
-    this.store = new FileStore(this.api, WORKSPACE, { includeUnbound: target.checked });
-  }
+  #store;
 
   render() {
+    this.#store ??= new FileStore(this.api, WORKSPACE);
     return html`
       <div class="page">
         <header class="page-header">
@@ -25,10 +19,8 @@ class FilesView extends WorksteadElement {
             <p>${t("intro")}</p>
           </div>
         </header>
-        <workstead-file-browser .store=${this.store}>
-          <label class="row muted"
-            ><input type="checkbox" @change=${this.#showUnbound} />${t("showUnbound")}</label
-          >
+        <workstead-file-browser .store=${this.#store}>
+          <workstead-usage .api=${this.api}></workstead-usage>
         </workstead-file-browser>
       </div>
     `;

@@ -1,5 +1,3 @@
-import { followChanges } from "../api/changes.js";
-import { changesRecords } from "../api/paths.js";
 import { icon } from "../design/icons.js";
 import { formatSize, formatTime } from "../i18n/format.js";
 import { WorksteadElement } from "../ui/element.js";
@@ -7,12 +5,13 @@ import "../ui/menu.js";
 import { PagedList } from "../ui/paged-list.js";
 import { emptyState } from "../ui/states.js";
 import { css, html, nothing, repeat } from "../vendor/lit.js";
-import { chooseFiles, dropTarget } from "./choosing.js";
+import { chooseFiles, chooseFolder, dropTarget } from "./choosing.js";
+import { nameOf, parentOf } from "./paths.js";
 import { t } from "./strings.js";
 
-/** One level of the tree. `browser` carries out uploads, new folders and previews. */
+/** One level of the tree. `open` has the paths of the open folders, and `browser` the actions. */
 class Folder extends WorksteadElement {
-  static properties = { store: { attribute: false }, path: {} };
+  static properties = { store: { attribute: false }, open: { attribute: false }, path: {} };
 
   static styles = css`
     .entry {
@@ -41,17 +40,22 @@ class Folder extends WorksteadElement {
       width: 176px;
       padding-right: var(--space-2);
     }
+    .gap {
+      flex: none;
+      width: 28px;
+    }
     workstead-folder {
       margin-left: 15px;
       padding-left: var(--space-2);
       border-left: 1px solid var(--border);
     }
-    :host(:not([path=""])) .state {
+    p.state {
       padding: var(--space-2) var(--space-6);
       justify-items: start;
     }
     @media (max-width: 760px) {
-      time {
+      time,
+      .gap {
         display: none;
       }
       workstead-folder {
@@ -60,78 +64,96 @@ class Folder extends WorksteadElement {
     }
   `;
 
-  #entries = new PagedList(this, (cursor) => this.store.list(this.path, cursor));
-  #expanded = new Set();
-
-  connectedCallback() {
-    super.connectedCallback();
-    // A change to a project can hide or reveal its directory.
-    const matters = (path) => path.startsWith(this.store.root) || changesRecords(path);
-    followChanges(this, this.store.api, matters, () => this.#entries.refresh());
-  }
+  #entries = new PagedList(this, async (cursor) => {
+    const page = await this.store.list(this.path, cursor);
+    this.#hasMore = Boolean(page.next_cursor);
+    return page;
+  });
+  #hasMore = false;
 
   willUpdate(changed) {
     if (changed.has("store")) this.#entries.refresh();
   }
 
-  #expand(path, expanded = true) {
-    if (expanded) this.#expanded.add(path);
-    else this.#expanded.delete(path);
-    this.requestUpdate();
+  /** From the top down, so that a folder which has gone is not asked for. */
+  async refresh() {
+    await this.#entries.refresh();
+    await this.updateComplete;
+    // A later refresh has overtaken this one, and will go on from here.
+    if (this.#entries.loading) return;
+    const folders = [...this.renderRoot.querySelectorAll("workstead-folder")];
+    await Promise.all(folders.map((folder) => folder.refresh()));
+  }
+
+  /** Open folders whose page has not been read, such as the one in the address. */
+  #openBeyond(entries) {
+    if (!this.#hasMore) return [];
+    return [...this.open]
+      .filter((path) => parentOf(path) === this.path && !entries.some((it) => it.path === path))
+      .map((path) => ({ path, name: nameOf(path), kind: "directory" }));
   }
 
   render() {
     return this.#entries.render({
       items: (entries) =>
         html`<ul class="list">
-          ${repeat(entries, ({ path }) => path, this.#renderEntry)}
+          ${repeat([...this.#openBeyond(entries), ...entries], ({ path }) => path, this.#renderEntry)}
         </ul>`,
       empty: () =>
-        this.path
-          ? html`<p class="state small">${t("emptyFolder")}</p>`
+        this.path !== this.store.top
+          ? html`<p class="state small">${t(this.#filtersHere ? "noLinked" : "emptyFolder")}</p>`
           : emptyState("folder", t("noFiles"), t("noFilesHint")),
     });
   }
 
+  get #filtersHere() {
+    return this.path === "projects" && this.store.isWorkspace && !this.store.includeUnbound;
+  }
+
   #renderEntry = (entry) => {
     if (entry.kind === "directory") return this.#renderFolder(entry);
-    return entry.kind === "file" ? this.#renderFile(entry) : renderSpecial(entry);
+    return entry.kind === "file" ? this.#renderFile(entry) : this.#renderSpecial(entry);
   };
 
-  #renderFolder({ name, path, modified_at }) {
-    const expanded = this.#expanded.has(path);
-    const upload = (files) => {
-      this.#expand(path);
-      this.browser.upload(path, files);
-    };
-    const makeFolder = async () => (await this.browser.makeFolder(path)) && this.#expand(path);
+  #renderFolder(entry) {
+    const { browser, store, open } = this;
+    const { name, path, modified_at } = entry;
+    const isOpen = open.has(path);
+    const upload = (...dropped) => browser.actions.upload(path, ...dropped);
     const drop = dropTarget(upload);
-    const actions = [
-      { icon: "upload", label: t("uploadHere"), run: () => chooseFiles(upload) },
-      { icon: "folder-plus", label: t("newFolder"), run: makeFolder },
-    ];
     return html`
       <li @dragover=${drop} @dragleave=${drop} @drop=${drop}>
         <div class="entry row">
           <button
             class="option"
-            aria-expanded=${expanded}
-            @click=${() => this.#expand(path, !expanded)}
+            aria-expanded=${isOpen}
+            @click=${() => browser.setOpen(path, !isOpen)}
           >
-            ${icon(expanded ? "chevron-down" : "chevron-right")}${icon("folder")}<span
+            ${icon(isOpen ? "chevron-down" : "chevron-right")}${icon("folder")}<span
               class="truncate"
               >${name}</span
             >
           </button>
-          ${renderTime(modified_at)}
-          <workstead-menu label=${t("actions", { name })} .actions=${actions}></workstead-menu>
+          ${modified_at ? renderTime(modified_at) : nothing}
+          <span class="gap"></span>
+          ${this.#renderMenu(entry, [
+            { icon: "upload", label: t("uploadHere"), run: () => chooseFiles(upload) },
+            { icon: "upload", label: t("uploadFolderHere"), run: () => chooseFolder(upload) },
+            {
+              icon: "folder-plus",
+              label: t("newFolder"),
+              run: () => browser.actions.makeFolder(path),
+            },
+            { icon: "close", label: t("forget"), run: () => browser.actions.forget(entry) },
+          ])}
         </div>
-        ${expanded ? html`<workstead-folder .browser=${this.browser} .store=${this.store} path=${path}></workstead-folder>` : nothing}
+        ${isOpen ? html`<workstead-folder .browser=${browser} .store=${store} .open=${open} path=${path}></workstead-folder>` : nothing}
       </li>
     `;
   }
 
   #renderFile(entry) {
+    const versions = () => this.browser.preview({ ...entry, versions: true });
     return html`
       <li class="entry row">
         <button class="option leaf" @click=${() => this.browser.preview(entry)}>
@@ -146,18 +168,37 @@ class Folder extends WorksteadElement {
         >
           ${icon("download")}
         </button>
+        ${this.#renderMenu(entry, [{ icon: "history", label: t("versions"), run: versions }])}
       </li>
     `;
+  }
+
+  #renderSpecial(entry) {
+    return html`
+      <li class="entry row">
+        <div class="option leaf">
+          ${icon("link")}<span class="truncate">${entry.name}</span>
+          <span class="badge">${t(entry.kind)}</span>
+        </div>
+        ${this.#renderMenu(entry, [])}
+      </li>
+    `;
+  }
+
+  #renderMenu(entry, own) {
+    const { actions } = this.browser;
+    const remove = () => this.once(entry.path, () => actions.delete(entry));
+    const all = [
+      ...own,
+      { icon: "edit", label: t("rename"), run: () => actions.rename(entry) },
+      { icon: "folder", label: t("move"), run: () => this.browser.move(entry) },
+      { icon: "trash", label: t("delete"), danger: true, run: remove },
+    ];
+    return html`<workstead-menu label=${t("actions", entry)} .actions=${all}></workstead-menu>`;
   }
 }
 
 const renderTime = (time) =>
   html`<time class="muted small" datetime=${time}>${formatTime(time)}</time>`;
-
-const renderSpecial = ({ name, kind }) => html`
-  <li class="option leaf">
-    ${icon("link")}<span class="truncate">${name}</span><span class="badge">${t(kind)}</span>
-  </li>
-`;
 
 customElements.define("workstead-folder", Folder);

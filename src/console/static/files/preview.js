@@ -2,87 +2,149 @@ import { icon } from "../design/icons.js";
 import { formatSize, formatTime } from "../i18n/format.js";
 import "../ui/dialog.js";
 import { WorksteadElement } from "../ui/element.js";
-import { emptyState, errorState, loadingState } from "../ui/states.js";
-import { css, html, nothing } from "../vendor/lit.js";
-import { readPreview, TEXT_LIMIT } from "./preview-content.js";
+import { PagedList } from "../ui/paged-list.js";
+import { css, html, keyed, nothing } from "../vendor/lit.js";
+import "./content.js";
+import { nameOf } from "./paths.js";
 import { t } from "./strings.js";
 
+/** A dialog with a `file` as it is, or as it was in the version that is chosen. */
 class Preview extends WorksteadElement {
-  static properties = { content: { state: true } };
+  static properties = { listing: { state: true }, chosen: { state: true } };
 
   static styles = css`
     :host {
       display: contents;
     }
-    pre,
-    img {
+    .panes {
+      display: flex;
+      gap: var(--space-4);
+    }
+    .versions {
+      flex: none;
+      width: 240px;
       max-height: 60vh;
-      border-radius: var(--radius);
-      background: var(--sunken);
+      padding: var(--space-1);
+      overflow-y: auto;
     }
-    pre {
-      padding: var(--space-4);
-      overflow: auto;
-      font-size: var(--text-sm);
-      white-space: pre-wrap;
-      overflow-wrap: anywhere;
+    .option {
+      display: block;
     }
-    img {
-      width: 100%;
-      min-height: 120px;
-      object-fit: scale-down;
+    .option[aria-current="true"] {
+      background: var(--accent-soft);
+    }
+    footer p {
+      flex: 1 1 auto;
+    }
+    @media (max-width: 760px) {
+      .panes {
+        flex-direction: column;
+      }
+      .versions {
+        width: auto;
+        max-height: 26vh;
+      }
     }
   `;
 
+  #versions = new PagedList(this, (cursor) => this.store.versions(this.file.path, cursor));
+
   connectedCallback() {
     super.connectedCallback();
-    this.#load();
+    if (this.file.versions) this.#toggleVersions();
   }
 
-  disconnectedCallback() {
-    super.disconnectedCallback();
-    if (this.content?.imageUrl) URL.revokeObjectURL(this.content.imageUrl);
+  /** Null for the file as it is. A deleted one shows its last version. */
+  get #version() {
+    return this.chosen ?? (this.file.deleted ? this.#versions.items[0] : null);
   }
 
-  async #load() {
-    this.content = null;
-    const content = await readPreview(this.store, this.entry).catch((error) => ({ error }));
-    if (!this.isConnected) return;
-    this.content = content.image ? { imageUrl: URL.createObjectURL(content.image) } : content;
+  #toggleVersions() {
+    Object.assign(this, { listing: !this.listing, chosen: null });
+    if (this.listing) this.#versions.load();
+  }
+
+  #close() {
+    this.find("workstead-dialog").close();
+  }
+
+  #goBack(shown) {
+    this.actions.goBack(shown);
+    this.#close();
+  }
+
+  async #forget() {
+    if (await this.actions.forget(this.file)) this.#close();
   }
 
   render() {
-    const { name, size, modified_at } = this.entry;
+    const { path, deleted } = this.file;
+    const version = this.#version;
+    const shown = version ? { path, ...version } : !deleted && this.file;
+    const content = html`<workstead-file-content
+      class="grow"
+      .store=${this.store}
+      .file=${shown}
+    ></workstead-file-content>`;
     return html`
-      <workstead-dialog wide heading=${name} @close=${() => this.emit("close")}>
+      <workstead-dialog wide heading=${nameOf(path)} @close=${() => this.emit("close")}>
         <div class="stack">
-          ${this.content ? this.#renderContent(this.content) : loadingState()}
-          <div class="row">
-            <p class="grow muted small">${formatSize(size)} · ${formatTime(modified_at)}</p>
-            <button class="button" @click=${() => this.store.download(this.entry)}>
-              ${icon("download")}${t("download")}
-            </button>
+          <div class="panes">
+            ${this.listing ? this.#renderVersions() : nothing}
+            ${shown ? keyed(shown.version, content) : nothing}
           </div>
+          ${shown ? this.#renderFooter(shown) : nothing}
         </div>
       </workstead-dialog>
     `;
   }
 
-  #renderContent({ error, imageUrl, text, truncated }) {
-    if (error) return errorState(error, () => this.#load());
-    if (imageUrl)
-      return html`<img src=${imageUrl} alt=${this.entry.name} @error=${this.#rejectImage} />`;
-    if (text === undefined) return emptyState("file", t("noPreview"), t("noPreviewHint"));
-    if (text === "") return emptyState("file", t("emptyFile"));
+  #renderVersions() {
+    const option = (version, title, detail) => html`
+      <button
+        class="option"
+        aria-current=${version?.version === this.#version?.version}
+        @click=${() => (this.chosen = version)}
+      >
+        ${title}
+        <div class="muted small truncate">${detail}</div>
+      </button>
+    `;
+    const author = ({ run_id, actor }) => (run_id ? t("byRun") : (actor ?? t("foundOnDisk")));
+    const earlier = (it) =>
+      option(it, formatTime(it.time, "medium"), `${formatSize(it.size)} · ${author(it)}`);
     return html`
-      <pre tabindex="0">${text}</pre>
-      ${truncated ? html`<p class="notice">${t("truncated", { size: formatSize(TEXT_LIMIT) })}</p>` : nothing}
+      <div class="versions card" role="group" aria-label=${t("versions")}>
+        ${this.file.deleted ? nothing : option(null, t("current"))}
+        ${this.#versions.render({
+          items: (versions) => versions.map(earlier),
+          empty: () => html`<p class="state small">${t("noVersions")}</p>`,
+        })}
+      </div>
     `;
   }
 
-  #rejectImage() {
-    URL.revokeObjectURL(this.content.imageUrl);
-    this.content = {};
+  #renderFooter(shown) {
+    const { size, modified_at, time = modified_at } = shown;
+    const canForget = this.listing && this.#versions.items.length;
+    return html`
+      <footer class="actions row">
+        <p class="muted small">${time ? `${formatSize(size)} · ${formatTime(time)}` : nothing}</p>
+        ${canForget ? html`<button class="button danger" @click=${this.#forget}>${t("forget")}</button>` : nothing}
+        <button
+          class="button"
+          aria-expanded=${Boolean(this.listing)}
+          ?hidden=${this.file.deleted}
+          @click=${this.#toggleVersions}
+        >
+          ${icon("history")}${t("versions")}
+        </button>
+        <button class="button" @click=${() => this.store.download(shown)}>
+          ${icon("download")}${t("download")}
+        </button>
+        ${this.#version ? html`<button class="button primary" @click=${() => this.#goBack(shown)}>${t("goBack")}</button>` : nothing}
+      </footer>
+    `;
   }
 }
 

@@ -1,5 +1,6 @@
 import { icon } from "../design/icons.js";
 import { explain } from "../i18n/problems.js";
+import { relinkButton } from "../projects/relink.js";
 import { WorksteadElement } from "../ui/element.js";
 import { css, html, nothing, repeat } from "../vendor/lit.js";
 import { t } from "./strings.js";
@@ -131,7 +132,9 @@ class TransferList extends WorksteadElement {
           ${place ? html`<a class="small truncate" href=${place.href}>${place.label}</a>` : nothing}
           ${status === "failed" ? html`<span class="muted small">${explain(error)}</span>` : nothing}
         </div>
-        ${renderStatus(transfer)} ${this.#renderRemedy(transfer)}
+        ${renderStatus(transfer)}
+        ${error ? relinkButton(error, () => transfers.retry(transfer)) : nothing}
+        ${this.#renderRemedy(transfer)}
         <button
           class="button quiet square small"
           aria-label=${t(isPending ? "cancel" : undo ? "remove" : "dismiss", { name })}

@@ -7,6 +7,7 @@ class Transfers extends EventTarget {
   #items = new Set();
   /** For each group, the promise of its last transfer. */
   #queues = new Map();
+  #endings = 0;
 
   get items() {
     return [...this.#items];
@@ -71,10 +72,17 @@ class Transfers extends EventTarget {
     }
   }
 
+  /** Wraps what receives files later, such as from a chooser, so that it does nothing after `end`. */
+  untilEnded(receive) {
+    const endings = this.#endings;
+    return (...chosen) => endings === this.#endings && receive(...chosen);
+  }
+
   /** For signing out: stops and forgets them all. */
   end() {
     for (const transfer of this.#items) this.dismiss(transfer);
     this.#queues.clear();
+    this.#endings++;
   }
 
   #add(fields) {
