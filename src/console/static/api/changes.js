@@ -46,8 +46,8 @@ function coalesced(action) {
 }
 
 /**
- * One reader of the feed for all who follow an `Api`. Emits `events`, and `start` once it knows the
- * feed's end: what was read before then may have missed a change.
+ * One reader of the feed for all who follow an `Api`. Emits `events`, and `start` each time it
+ * gets through to the server: a read before then may have failed, or missed a change.
  */
 class SharedFeed extends EventTarget {
   #api;
@@ -69,12 +69,17 @@ class SharedFeed extends EventTarget {
 
   async #read(signal) {
     const onEvents = (detail) => this.dispatchEvent(new CustomEvent("events", { detail }));
+    let wasCutOff = false;
+    const onStatus = (status) => {
+      if (wasCutOff && status === "live") this.dispatchEvent(new Event("start"));
+      wasCutOff = status === "reconnecting";
+    };
     // A restore from a backup makes the server refuse our position, so a refusal starts over.
     while (!signal.aborted) {
       try {
         const { items } = await this.#api.get("/v1/events", { order: "desc", limit: 1 }, { signal });
         this.dispatchEvent(new Event("start"));
-        await followEvents(this.#api, { after: items[0]?.position, signal, onEvents });
+        await followEvents(this.#api, { after: items[0]?.position, signal, onEvents, onStatus });
       } catch (error) {
         if ([401, 403].includes(error.status)) return;
       }

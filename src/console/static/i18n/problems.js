@@ -1,7 +1,14 @@
+import { formatSize } from "./format.js";
 import { translator } from "./language.js";
 import strings from "./problem-strings.js";
 
 const t = translator(strings);
 
 /** A sentence for the user. A code with no translation keeps the server's own words. */
-export const explain = (error) => (t.has(error.code) ? t(error.code) : error.message);
+export function explain(error) {
+  const { code, detail, limit } = error;
+  if (code !== "too_large") return t.has(code) ? t(code, { detail }) : error.message;
+  if (limit !== undefined) return t("too_large_with_limit", { limit: formatSize(limit) });
+  // A limit on something other than bytes, such as a table's cells, is only in the server's words.
+  return error.type ? t("too_large_with_cause", { detail }) : t(code);
+}

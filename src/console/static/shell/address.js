@@ -6,6 +6,7 @@ export const addressParams = () => currentRoute().params;
 /**
  * Keeps a view's state in the address, without building the view again. An empty value removes its
  * name, and names that are not given stay. With `push`, Back returns to the state before.
+ * The window gets `address-kept`, since the browser sends no `hashchange`.
  */
 export function keepInAddress(values, { push = false } = {}) {
   const params = addressParams();
@@ -14,5 +15,7 @@ export function keepInAddress(values, { push = false } = {}) {
     else params.delete(name);
   }
   const address = (location.hash.split("?")[0] || "#/new") + (params.size ? `?${params}` : "");
-  if (address !== location.hash) history[push ? "pushState" : "replaceState"](null, "", address);
+  if (address === location.hash) return;
+  history[push ? "pushState" : "replaceState"](null, "", address);
+  dispatchEvent(new Event("address-kept"));
 }

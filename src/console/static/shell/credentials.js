@@ -5,27 +5,34 @@ import { ROOT } from "./root.js";
 // Installations under different prefixes of one origin share its storage.
 const KEY = `workstead.token${ROOT}`;
 
+/** The token of all tabs: null after signing out, and empty once the server has refused it. */
 export const savedToken = () => localStorage.getItem(KEY);
 
-export const forgetToken = () => localStorage.removeItem(KEY);
+export const saveToken = (token) => localStorage.setItem(KEY, token);
 
-/** Whether a `storage` event tells that another tab signed out. */
-export const isSignOut = ({ key, newValue }) => (key ?? KEY) === KEY && newValue === null;
+export const forgetToken = () => localStorage.removeItem(KEY);
 
 /** Takes the sign-in link's token out of the address bar and the browser's Back list. */
 export function takeLinkToken() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token !== null) history.replaceState(null, "", "#/new");
-  return token;
+  return token && tokenIn(token);
 }
 
-/** Resolves to `{ api, uid }`, and saves the token, if the server accepts it. */
-export async function signIn(token) {
+/** The token in a pasted link, header, or line of output, without the spaces and quotes around it. */
+export function tokenIn(text) {
+  const [, fromLink] = text.match(/#token=([\w.~+/=%-]+)/) ?? [];
+  if (fromLink) return new URLSearchParams(`token=${fromLink}`).get("token").replace(/\.$/, "");
+  // A terminal or a mail program may have broken the line inside the token.
+  return text.replace(/^.*\bbearer\s/is, "").replace(/[\s\p{Cf}"'`“”‘’<>]/gu, "");
+}
+
+/** Resolves to `{ api, uid, token }` if the server accepts the token. */
+export async function identify(token) {
   // No header can carry other characters, and `fetch` would report them as a network failure.
   if (!/^[!-~]+$/.test(token)) throw new Problem({ status: 401, code: "unauthenticated" });
   const api = new Api({ baseUrl: ROOT, token });
   const { uid } = await api.get("/v1/me");
   if (uid === null) throw new Problem({ status: 400, code: "user_required" });
-  localStorage.setItem(KEY, token);
-  return { api, uid };
+  return { api, uid, token };
 }

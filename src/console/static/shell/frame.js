@@ -13,7 +13,7 @@ const narrow = matchMedia("(max-width: 760px)");
 
 /** The sidebar, a drawer on a narrow screen, beside the view that the address names. */
 class Frame extends WorksteadElement {
-  static properties = { route: { state: true }, view: { state: true } };
+  static properties = { route: { state: true }, view: { state: true }, documentsAddress: { state: true } };
 
   static styles = css`
     :host {
@@ -71,6 +71,7 @@ class Frame extends WorksteadElement {
     super.connectedCallback();
     this.listen(narrow, "change", () => this.requestUpdate());
     this.listen(window, "hashchange", () => this.#navigate());
+    this.listen(window, "address-kept", () => this.#noteAddress());
     // Behind the modal drawer, a toast's Undo could not be reached.
     this.listen(document, "toast", () => this.#closeDrawer());
     this.#showView();
@@ -83,7 +84,14 @@ class Frame extends WorksteadElement {
     this.find("main").scrollTo(0, 0);
   }
 
+  /** Documents is returned to as it was left, or the next upload would go to another scope. */
+  #noteAddress() {
+    const { name, id } = currentRoute();
+    if (name === "documents" && !id) this.documentsAddress = location.hash;
+  }
+
   async #showView() {
+    this.#noteAddress();
     const route = (this.route = currentRoute());
     this.view = loadingState();
     // A browser remembers a failed import, so only a reload can try it again.
@@ -149,6 +157,7 @@ class Frame extends WorksteadElement {
         .api=${this.api}
         .uid=${this.uid}
         .route=${this.route}
+        .documentsAddress=${this.documentsAddress}
         @click=${this.#followSameLink}
         @sign-out=${() => this.emit("sign-out")}
         >${content}</workstead-sidebar

@@ -3,10 +3,11 @@ import { WorksteadElement } from "../ui/element.js";
 import { errorNotice } from "../ui/states.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { logo } from "./brand.js";
+import { tokenIn } from "./credentials.js";
 import { switchLanguage } from "./preferences.js";
 import { t } from "./strings.js";
 
-/** Emits `token` with what was pasted. */
+/** Emits `token` with the one in what was pasted. */
 class SignIn extends WorksteadElement {
   static properties = { error: { attribute: false }, expired: { type: Boolean } };
 
@@ -35,7 +36,7 @@ class SignIn extends WorksteadElement {
 
   #submit(event) {
     event.preventDefault();
-    this.emit("token", this.find("input").value.trim());
+    this.emit("token", tokenIn(this.find("input").value));
   }
 
   render() {

@@ -3,7 +3,7 @@ import { translator } from "../i18n/language.js";
 export const t = translator({
   en: {
     signInHeading: "Sign in to Workstead",
-    signInHint: "Open your sign-in link, or paste a token.",
+    signInHint: "Paste your sign-in link or a token.",
     token: "Token",
     signIn: "Sign in",
     newToken: "No token? Make one on the server:",
@@ -16,7 +16,7 @@ export const t = translator({
   },
   zh: {
     signInHeading: "登录 Workstead",
-    signInHint: "打开登录链接，或粘贴令牌。",
+    signInHint: "粘贴登录链接或令牌。",
     token: "令牌",
     signIn: "登录",
     newToken: "没有令牌？在服务器上创建一个：",

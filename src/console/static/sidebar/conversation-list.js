@@ -40,7 +40,7 @@ class ConversationList extends WorksteadElement {
           class="option"
           href=${href}
           title=${titleOf(conversation)}
-          aria-current=${href === location.hash ? "page" : nothing}
+          aria-current=${href === location.hash.split("?")[0] ? "page" : nothing}
         >
           ${conversation.pinned ? html`${icon("pin")}<span class="visually-hidden">${t("pinned")}</span>` : nothing}
           <span class="truncate">${titleOf(conversation)}</span>

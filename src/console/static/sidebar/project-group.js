@@ -1,6 +1,7 @@
 import { icon } from "../design/icons.js";
 import { projectActions } from "../projects/actions.js";
 import { unavailableNotice } from "../projects/unavailable.js";
+import { currentRoute } from "../shell/routes.js";
 import { WorksteadElement } from "../ui/element.js";
 import "../ui/menu.js";
 import { css, html, nothing } from "../vendor/lit.js";
@@ -12,7 +13,8 @@ import { sidebarStyles } from "./styles.js";
 class ProjectGroup extends WorksteadElement {
   static properties = {
     project: { attribute: false },
-    open: { type: Boolean },
+    hasNamesake: { attribute: false },
+    open: { state: true },
     inspected: { state: true },
   };
 
@@ -22,8 +24,12 @@ class ProjectGroup extends WorksteadElement {
       .option {
         font-weight: 500;
       }
-      .truncate + .icon {
+      .toggle .icon {
         width: 12px;
+      }
+      .option .small {
+        display: block;
+        font-weight: 400;
       }
       workstead-conversation-list {
         margin: 0 0 var(--space-1) 15px;
@@ -43,9 +49,12 @@ class ProjectGroup extends WorksteadElement {
     super.connectedCallback();
     // Directories change outside the console, usually while it is in the background.
     this.listen(window, "focus", () => this.#inspect());
+    this.listen(window, "hashchange", () => this.requestUpdate());
   }
 
   willUpdate(changed) {
+    // Decided once, so that a group does not open or close as the list's order changes.
+    if (this.opensAtFirst && this.project?.conversation_count !== 0) this.open ??= true;
     if (changed.has("project") && changed.get("project")?.version !== this.project.version)
       this.#inspect();
   }
@@ -61,20 +70,37 @@ class ProjectGroup extends WorksteadElement {
     const { api, project, open } = this;
     return html`
       <div class="item">
+        ${project ? this.#renderLink(project) : html`<span class="option">${icon("spark")}${t("automatic")}</span>`}
+        ${project ? html`<workstead-menu label=${t("actions", project)} .actions=${projectActions(api, this.inspected ?? project)}></workstead-menu>` : nothing}
         <button
-          class="option"
+          class="button quiet square small toggle"
+          aria-label=${t("conversationsOf", { name: project?.name ?? t("automatic") })}
           aria-expanded=${Boolean(open)}
-          title=${project?.workdir_path ?? nothing}
           @click=${() => (this.open = !open)}
         >
-          ${icon(project ? "folder" : "spark")}<span class="truncate"
-            >${project?.name ?? t("automatic")}</span
-          >${icon(open ? "chevron-down" : "chevron-right")}
+          ${icon(open ? "chevron-down" : "chevron-right")}
         </button>
-        ${project ? html`<workstead-menu label=${t("actions", project)} .actions=${projectActions(api, this.inspected ?? project)}></workstead-menu>` : nothing}
       </div>
       ${this.inspected ? unavailableNotice(api, this.inspected, { brief: true }) : nothing}
       ${open ? html`<workstead-conversation-list .api=${api} .projectId=${project?.id} ?automatic=${!project}></workstead-conversation-list>` : nothing}
+    `;
+  }
+
+  #renderLink({ id, name, workdir_path: path }) {
+    const { name: view, id: shown } = currentRoute();
+    return html`
+      <a
+        class="option"
+        href="#/projects/${id}"
+        title=${path}
+        aria-current=${view === "projects" && id === shown ? "page" : nothing}
+      >
+        ${icon("folder")}
+        <span class="grow truncate">
+          ${name}
+          ${this.hasNamesake ? html`<span class="small muted truncate">${path}</span>` : nothing}
+        </span>
+      </a>
     `;
   }
 }

@@ -7,6 +7,10 @@ import { sidebarStyles } from "./styles.js";
 
 const OPEN_AT_FIRST = 5;
 
+const asRead = (name) => name.normalize("NFKC").toLowerCase();
+
+const areNamesakes = (one, other) => one !== other && asRead(one.name) === asRead(other.name);
+
 class ProjectList extends WorksteadElement {
   static styles = sidebarStyles;
 
@@ -18,7 +22,7 @@ class ProjectList extends WorksteadElement {
         items: (projects) => repeat(projects, ({ id }) => id, this.#renderProject),
         empty: () => html`<p class="state">${t("noProjects")}</p>`,
       })}
-      <workstead-project-group .api=${this.api} open></workstead-project-group>
+      <workstead-project-group .api=${this.api} .opensAtFirst=${true}></workstead-project-group>
     `;
   }
 
@@ -26,7 +30,8 @@ class ProjectList extends WorksteadElement {
     <workstead-project-group
       .api=${this.api}
       .project=${project}
-      .open=${index < OPEN_AT_FIRST && project.conversation_count > 0}
+      .hasNamesake=${this.#projects.items.some((other) => areNamesakes(project, other))}
+      .opensAtFirst=${index < OPEN_AT_FIRST}
     ></workstead-project-group>
   `;
 }

@@ -13,7 +13,7 @@ const THEME_ICONS = { light: "sun", dark: "moon", system: "screen" };
 
 /** Emits `sign-out`. Its slot sits beside the brand. */
 class Sidebar extends WorksteadElement {
-  static properties = { route: { attribute: false }, uid: {} };
+  static properties = { route: { attribute: false }, uid: {}, documentsAddress: {} };
 
   static styles = [
     sidebarStyles,
@@ -72,7 +72,7 @@ class Sidebar extends WorksteadElement {
       <div class="brand row">${brand()}<slot></slot></div>
       <nav aria-label=${t("main")}>
         ${this.#renderLink("new", "plus")} ${this.#renderLink("files", "folder")}
-        ${this.#renderLink("documents", "book")} ${this.#renderLink("history", "history")}
+        ${this.#renderLink("documents", "book", this.documentsAddress)} ${this.#renderLink("history", "history")}
       </nav>
       <div class="segmented" role="group" aria-label=${t("conversations")}>
         ${["recent", "byProject"].map((grouping) => html`<button aria-pressed=${grouping === this.#grouping} @click=${() => this.#prefer("grouping", grouping)}>${t(grouping)}</button>`)}
@@ -90,10 +90,10 @@ class Sidebar extends WorksteadElement {
     `;
   }
 
-  #renderLink(name, iconName) {
+  #renderLink(name, iconName, href = `#/${name}`) {
     return html`<a
       class="option"
-      href="#/${name}"
+      href=${href}
       aria-current=${this.route.name === name ? "page" : nothing}
       >${icon(iconName)}${t(name)}</a
     >`;

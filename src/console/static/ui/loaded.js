@@ -13,10 +13,19 @@ export class Loaded {
     this.#fetchValue = fetchValue;
   }
 
-  async load() {
+  load() {
+    return this.#read(() => true);
+  }
+
+  /** For following changes: a value that is shown stays, unless the server says that it is gone. */
+  refresh() {
+    return this.#read((error) => !this.value || (error.isRefusal && error.status !== 429));
+  }
+
+  async #read(isWorthShowing) {
     const attempt = (this.#latest = Symbol());
     const [{ value, reason }] = await Promise.allSettled([this.#fetchValue()]);
-    if (attempt !== this.#latest) return;
+    if (attempt !== this.#latest || (reason && !isWorthShowing(reason))) return;
     this.value = value;
     this.#error = reason;
     this.#host.requestUpdate();

@@ -1,4 +1,5 @@
 import { html, nothing } from "../vendor/lit.js";
+import { untilNotAimedAt } from "./aiming.js";
 import { errorState, loadingState } from "./states.js";
 import { t } from "./strings.js";
 
@@ -20,28 +21,33 @@ export class PagedList {
 
   /** Starts over from the first page. */
   load() {
-    this.items = [];
     this.#cursor = null;
     this.#pages = 1;
+    this.#show({ items: [], loading: true, error: null });
     return this.refresh();
   }
 
-  /** Reads the loaded pages again, showing the old items meanwhile. */
+  /** Reads the loaded pages again. What is shown stays meanwhile, and while the user aims at it. */
   refresh() {
-    return this.#read([], null, this.#pages, this.#pages);
+    return this.#read([], null, this.#pages);
   }
 
   more() {
-    if (!this.loading) return this.#read(this.items, this.#cursor, 1, this.#pages + 1);
+    if (this.loading) return;
+    if (this.error) return this.#retry();
+    this.#show({ loading: true });
+    this.#pages++;
+    // This takes the place of a refresh that is under way, so then it has to do that too.
+    return this.#latest ? this.refresh() : this.#read(this.items, this.#cursor, 1);
   }
 
-  async #read(items, cursor, count, pages) {
+  #retry() {
+    this.#show({ loading: true, error: null });
+    return this.refresh();
+  }
+
+  async #read(items, cursor, count) {
     const attempt = (this.#latest = Symbol());
-    const settle = (state) => {
-      Object.assign(this, state);
-      this.#host.requestUpdate();
-    };
-    settle({ loading: true, error: null });
     try {
       do {
         const page = await this.#fetchPage(cursor);
@@ -49,12 +55,20 @@ export class PagedList {
         items = items.concat(page.items);
         cursor = page.next_cursor;
       } while (cursor && --count);
+      if (!this.loading) await untilNotAimedAt(this.#host);
+      if (attempt !== this.#latest) return;
       this.#cursor = cursor;
-      this.#pages = pages;
-      settle({ loading: false, items });
+      this.#show({ loading: false, error: null, items });
     } catch (error) {
-      if (attempt === this.#latest) settle({ loading: false, error });
+      if (attempt === this.#latest) this.#show({ loading: false, error });
+    } finally {
+      if (attempt === this.#latest) this.#latest = undefined;
     }
+  }
+
+  #show(state) {
+    Object.assign(this, state);
+    this.#host.requestUpdate();
   }
 
   /** `items(all)` and `empty()` give the templates. Loading, errors and "more" are drawn here. */
@@ -64,7 +78,7 @@ export class PagedList {
   }
 
   #renderEnd(empty) {
-    if (this.error) return errorState(this.error, () => this.refresh());
+    if (this.error) return errorState(this.error, () => this.#retry());
     if (!this.items.length) return this.loading ? loadingState() : empty();
     if (!this.#cursor) return nothing;
     return html`

@@ -1,4 +1,5 @@
 import { html, nothing } from "../vendor/lit.js";
+import { popupHosts } from "./aiming.js";
 
 const MARGIN = 8;
 const GAP = 4;
@@ -22,6 +23,7 @@ export class Popup {
   }
 
   hostDisconnected() {
+    popupHosts.delete(this.#host);
     for (const type of MOVING) removeEventListener(type, this.#place);
   }
 
@@ -57,6 +59,7 @@ export class Popup {
 
   #toggle = ({ newState }) => {
     this.open = newState === "open";
+    popupHosts[this.open ? "add" : "delete"](this.#host);
     this.#host.requestUpdate();
     if (this.open) {
       this.#place();

@@ -39,10 +39,14 @@ class Toast extends WorksteadElement {
 
   hide = () => (this.notice = null);
 
-  #act() {
+  async #act() {
     const { run } = this.notice.action;
     this.hide();
-    run();
+    try {
+      await run();
+    } catch (error) {
+      toastError(error);
+    }
   }
 
   render() {
