@@ -37,7 +37,11 @@ def test_a_pasted_token_works_until_it_ends(console, page, user, console_workste
         button(page, "Sign in").click()
         expect(page.get_by_role("alert")).to_contain_text("unknown, expired or revoked")
     axe()
-    page.get_by_label("Token").fill(user.token)
+    head, tail = user.token[:20], user.token[20:]
+    for pasted in (f"Open {page.url}#token={user.token}.", f' "{head} {tail}" '):
+        sign_in_with(page, pasted)
+        choose_setting(page, "Sign out")
+    page.get_by_label("Token").fill(f"Authorization: Bearer {user.token}")
     button(page, "Sign in").click()
     expect(page.get_by_text("No conversations yet")).to_be_visible()
     console_workstead.tokens.revoke(ok(user.get("/v1/me")).token_id)
@@ -133,7 +137,11 @@ def test_the_first_load_is_small_and_does_not_grow_with_conversations(new_consol
 
 
 def sign_in_as(page, user):
-    page.get_by_label("Token").fill(user.token)
+    sign_in_with(page, user.token)
+
+
+def sign_in_with(page, pasted):
+    page.get_by_label("Token").fill(pasted)
     button(page, "Sign in").click()
     expect(button(page, "Settings and sign out")).to_be_visible()
 
@@ -175,6 +183,45 @@ def test_signing_out_in_another_tab_takes_away_a_toast_and_a_question(console, p
 
     expect(heading(page)).to_have_text("Sign in to Workstead")
     expect(page.locator("workstead-question, workstead-toast .card")).to_have_count(0)
+
+
+def test_all_tabs_have_the_user_who_signed_in_last(console, user, new_user, console_workstead):
+    console.expect_failure("/v1/", 401)
+    user.start_conversation(title="Plan")
+    page, other = console.open("archived"), console.page.context.new_page()
+    question = page.locator("workstead-question dialog")
+    act_on(page, "Plan", "Rename")
+    with page.expect_response("**/v1/me"):
+        other.goto(f"/#token={new_user(user.uid).token}")
+    expect(link(other, "Plan")).to_be_visible()
+    expect(question).to_be_visible()
+
+    console_workstead.tokens.revoke(ok(user.get("/v1/me")).token_id)
+    expect(question).to_have_count(0)
+    expect(link(page, "Plan")).to_be_visible()
+
+    act_on(page, "Plan", "Rename")
+    newcomer = new_user()
+    other.goto(f"/#token={newcomer.token}")
+    for tab in (page, other):
+        expect(tab.get_by_text(newcomer.uid)).to_be_visible()
+    expect(question).to_have_count(0)
+    assert page.url.endswith("/#/new")
+
+
+def test_every_error_code_has_words(page, user):
+    codes = user.get("/openapi.json").json()["x-error-codes"]
+    page.goto("/")
+    worded = page.evaluate(
+        """async () => Object.keys({
+            ...(await import("/console/i18n/problem-strings.js")).default.zh,
+            ...(await import("/console/documents/problem-strings.js")).t.strings.zh,
+        })"""
+    )
+    assert set(codes) - set(worded) == set()
+    refusal = user.post("/v1/conversations", json={"title": " " * 2**20}).json()
+    explain = "(error) => import('/console/i18n/problems.js').then((m) => m.explain(error))"
+    assert "limit of 1 MB" in page.evaluate(explain, refusal)
 
 
 def test_an_unsaved_edit_waits_only_for_the_same_user(console, user, new_user, console_workstead):

@@ -89,3 +89,15 @@ def test_a_list_that_failed_is_retried_and_then_paged(console, page, user):
     expect(titles(page)).to_have_count(30)
     button(page, "Show more").click()
     expect(titles(page)).to_have_count(31)
+
+
+def test_projects_of_one_name_show_their_directories_and_link_to_their_pages(console, user):
+    user.link("acme", "Reports")
+    user.link("notes")
+    namesake = user.link("globex", "reports")
+    page = console.open()
+    button(page, "By project").click()
+    expect(link(page, "notes")).to_be_visible()
+    expect(link(page, "Reports acme")).to_be_visible()
+    link(page, "reports globex").click()
+    assert page.url.endswith(f"/#/projects/{namesake.id}")

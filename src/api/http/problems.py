@@ -77,6 +77,7 @@ class Problem(BaseModel):
     conflicts: list[Conflict] | None = absent_if_none("`undo_conflict`: each path, and why.")
     matches: int | None = absent_if_none("`ambiguous_match`: how often the text occurs.")
     version: int | None = absent_if_none("`stale_version`: the present one, if it has versions.")
+    limit: int | None = absent_if_none("`too_large`: the most bytes that may be sent or read.")
     size: int | None = absent_if_none("`range_not_satisfiable`: the file's, in bytes.")
 
 

@@ -72,12 +72,12 @@ class AuthenticatedRequest(Request):
 
     async def read_up_to(self, limit: int, refusal: str) -> bytes:
         if self.declared_size > limit:
-            raise TooLarge(refusal)
+            raise TooLarge(refusal, limit=limit)
         body = bytearray()
         async for chunk in self.stream():
             body += chunk
             if len(body) > limit:
-                raise TooLarge(refusal)
+                raise TooLarge(refusal, limit=limit)
         return bytes(body)
 
     async def read_json(self, limit: int = MAX_JSON_BYTES) -> None:

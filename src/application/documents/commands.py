@@ -96,7 +96,8 @@ class DocumentCommands:
         if size > self.max_bytes:
             raise TooLarge(
                 f"A document is limited to {self.max_bytes:,} bytes. Split it, or have an "
-                "operator raise WORKSTEAD_MAX_DOCUMENT_BYTES."
+                "operator raise WORKSTEAD_MAX_DOCUMENT_BYTES.",
+                limit=self.max_bytes,
             )
 
     def edit(

@@ -76,7 +76,10 @@ class FileEdits:
 
 def _require_editable_size(path: RelativePath, size: int) -> None:
     if size > MAX_EDITED_BYTES:
-        raise TooLarge(f"'{path}' is over 16 MiB, the limit for an edit. Upload it anew instead.")
+        raise TooLarge(
+            f"'{path}' is over 16 MiB, the limit for an edit. Upload it anew instead.",
+            limit=MAX_EDITED_BYTES,
+        )
 
 
 def _edited(path: RelativePath, data: bytes, edit: EditFile) -> tuple[bytes, int]:

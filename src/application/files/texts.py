@@ -96,7 +96,8 @@ class FileTexts:
         if size > self._max_converted_bytes:
             raise TooLarge(
                 f"'{path}' is over {self._max_converted_bytes:,} bytes, the limit for converting. "
-                "An operator can raise WORKSTEAD_MAX_DOCUMENT_BYTES."
+                "An operator can raise WORKSTEAD_MAX_DOCUMENT_BYTES.",
+                limit=self._max_converted_bytes,
             )
         file.seek(0)
         converted: Converted = self._convert(uid, name, file.read(size))

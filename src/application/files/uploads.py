@@ -44,7 +44,8 @@ class Uploads:
         if size > self._max_bytes:
             raise TooLarge(
                 f"The file is larger than the limit of {self._max_bytes:,} bytes. "
-                "An operator can raise WORKSTEAD_MAX_UPLOAD_BYTES."
+                "An operator can raise WORKSTEAD_MAX_UPLOAD_BYTES.",
+                limit=self._max_bytes,
             )
 
     def begin(

@@ -206,7 +206,7 @@ def test_a_json_body_may_take_1_mib_and_no_more(alice):
 
     ok(post(b"{}".ljust(MIB)), 201)
     assert "1 MiB" in problem(post(b"{}".ljust(MIB + 1)), 413, "too_large").detail
-    problem(post(iter([b"{}".ljust(MIB), b" "])), 413, "too_large")
+    assert problem(post(iter([b"{}".ljust(MIB), b" "])), 413, "too_large").limit == MIB
 
 
 def test_an_oversized_body_is_refused_before_it_ends(server, alice, subtests):

@@ -165,7 +165,7 @@ def test_deleting_a_knowledge_base_removes_everything_and_frees_its_name(alice, 
 
 def test_a_refused_upload_leaves_nothing(workstead, kb, event_types):
     workstead.document_commands.max_bytes = 100
-    problem(kb.upload("a.md", "a" * 101), 413, "too_large")
+    assert problem(kb.upload("a.md", "a" * 101), 413, "too_large").limit == 100
     problem(kb.upload("a.md", ""), 422, "empty_document")
     problem(kb.upload(" ", "Text."), 422, "invalid_request")
     problem(kb.request("POST", "/documents", content="Text."), 422, "invalid_request")

@@ -435,6 +435,8 @@ class Problem(Model, kw_only=True):
     """`ambiguous_match`: how often the text occurs."""
     version: int | None = None
     """`stale_version`: the present one, if it has versions."""
+    limit: int | None = None
+    """`too_large`: the most bytes that may be sent or read."""
     size: int | None = None
     """`range_not_satisfiable`: the file's, in bytes."""
 

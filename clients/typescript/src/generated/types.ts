@@ -948,6 +948,8 @@ export interface Problem {
   matches?: number | null;
   /** `stale_version`: the present one, if it has versions. */
   version?: number | null;
+  /** `too_large`: the most bytes that may be sent or read. */
+  limit?: number | null;
   /** `range_not_satisfiable`: the file's, in bytes. */
   size?: number | null;
 }

@@ -1,3 +1,6 @@
+// What a status means when it comes from a proxy, with no problem details.
+const PROXY_CODES = { 413: "too_large", 429: "too_many_requests", 502: "network", 504: "network" };
+
 /** A failed request: the server's problem details, or the code `network` if none arrived. */
 export class Problem extends Error {
   constructor(details, api) {
@@ -15,10 +18,8 @@ export class Problem extends Error {
     const { status } = response;
     // A proxy's error page is not JSON.
     const details = await response.json().catch(() => ({}));
-    return new Problem(
-      { code: "internal_error", detail: `HTTP ${status}`, ...details, status },
-      api,
-    );
+    const code = PROXY_CODES[status] ?? "internal_error";
+    return new Problem({ code, detail: `HTTP ${status}`, ...details, status }, api);
   }
 
   /** Whether the server certainly did not carry the request out. */
