@@ -65,8 +65,8 @@ REQUEST = """async ([method, path, bytes]) => {
 )
 def test_a_request_that_stalls_ends_as_the_network_problem(page, request_, seconds):
     page.clock.install(time=0)
-    page.goto("/console/logo.svg")
-    page.clock.pause_at(60)
+    page.goto("/")
+    page.clock.pause_at(600)
     page.evaluate(REQUEST, request_)
     page.clock.run_for(700_000)
     assert page.evaluate("window.outcome") == ["network", seconds]

@@ -154,7 +154,7 @@ def test_signing_out_ends_an_upload_and_those_behind_it(console, page, user, new
         choose_file(button(page, "Upload"), name)
     held = uploads.next()
     sent = []
-    page.on("request", lambda request: sent.append(request.headers.get("authorization")))
+    page.on("request", lambda request: sent.append(request.method))
 
     with page.expect_event("requestfailed", lambda request: request.method == "PUT"):
         choose_setting(page, "Sign out")
@@ -164,7 +164,7 @@ def test_signing_out_ends_an_upload_and_those_behind_it(console, page, user, new
     expect(page.get_by_text("No conversations yet")).to_be_visible()
     expect(page.get_by_text(re.compile(r"[ab]\.txt"))).to_have_count(0)
     assert page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")
-    assert f"Bearer {user.token}" not in sent
+    assert "PUT" not in sent
 
 
 def test_signing_out_in_another_tab_takes_away_a_toast_and_a_question(console, page, user):
@@ -209,16 +209,11 @@ def test_all_tabs_have_the_user_who_signed_in_last(console, user, new_user, cons
     assert page.url.endswith("/#/new")
 
 
-def test_every_error_code_has_words(page, user):
+def test_every_error_code_has_words_and_a_size_refusal_gives_its_limit(page, user):
     codes = user.get("/openapi.json").json()["x-error-codes"]
+    words = "".join(path.read_text() for path in CONSOLE.rglob("problem*.js"))
+    assert [code for code in codes if words.count(f"  {code}:") < 2] == []
     page.goto("/")
-    worded = page.evaluate(
-        """async () => Object.keys({
-            ...(await import("/console/i18n/problem-strings.js")).default.zh,
-            ...(await import("/console/documents/problem-strings.js")).t.strings.zh,
-        })"""
-    )
-    assert set(codes) - set(worded) == set()
     refusal = user.post("/v1/conversations", json={"title": " " * 2**20}).json()
     explain = "(error) => import('/console/i18n/problems.js').then((m) => m.explain(error))"
     assert "limit of 1 MB" in page.evaluate(explain, refusal)

@@ -43,16 +43,22 @@ export class TimeLimit {
   watch(response) {
     if (!response.body || [204, 205, 304].includes(response.status)) return response;
     const reader = response.body.getReader();
+    let failure;
     const body = new ReadableStream({
       pull: async (stream) => {
         const { done, value } = await this.wait(reader.read()).catch((error) => {
-          throw error.name === "AbortError" ? error : Problem.unanswered();
+          throw (failure = error.name === "AbortError" ? error : Problem.unanswered());
         });
         if (done) stream.close();
         else stream.enqueue(value);
       },
       cancel: (reason) => reader.cancel(reason),
     });
-    return new Response(body, response);
+    const watched = new Response(body, response);
+    // Chromium reports any failure of a body as "Failed to fetch".
+    for (const read of ["text", "blob", "arrayBuffer"])
+      watched[read] = () =>
+        Response.prototype[read].call(watched).catch((error) => Promise.reject(failure ?? error));
+    return watched;
   }
 }
