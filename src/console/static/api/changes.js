@@ -77,7 +77,11 @@ class SharedFeed extends EventTarget {
     // A restore from a backup makes the server refuse our position, so a refusal starts over.
     while (!signal.aborted) {
       try {
-        const { items } = await this.#api.get("/v1/events", { order: "desc", limit: 1 }, { signal });
+        const { items } = await this.#api.get(
+          "/v1/events",
+          { order: "desc", limit: 1 },
+          { signal },
+        );
         this.dispatchEvent(new Event("start"));
         await followEvents(this.#api, { after: items[0]?.position, signal, onEvents, onStatus });
       } catch (error) {

@@ -13,7 +13,11 @@ const narrow = matchMedia("(max-width: 760px)");
 
 /** The sidebar, a drawer on a narrow screen, beside the view that the address names. */
 class Frame extends WorksteadElement {
-  static properties = { route: { state: true }, view: { state: true }, documentsAddress: { state: true } };
+  static properties = {
+    route: { state: true },
+    view: { state: true },
+    documentsAddress: { state: true },
+  };
 
   static styles = css`
     :host {

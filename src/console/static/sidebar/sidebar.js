@@ -72,7 +72,8 @@ class Sidebar extends WorksteadElement {
       <div class="brand row">${brand()}<slot></slot></div>
       <nav aria-label=${t("main")}>
         ${this.#renderLink("new", "plus")} ${this.#renderLink("files", "folder")}
-        ${this.#renderLink("documents", "book", this.documentsAddress)} ${this.#renderLink("history", "history")}
+        ${this.#renderLink("documents", "book", this.documentsAddress)}
+        ${this.#renderLink("history", "history")}
       </nav>
       <div class="segmented" role="group" aria-label=${t("conversations")}>
         ${["recent", "byProject"].map((grouping) => html`<button aria-pressed=${grouping === this.#grouping} @click=${() => this.#prefer("grouping", grouping)}>${t(grouping)}</button>`)}
