@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import subprocess
 from itertools import count
 
@@ -25,6 +26,11 @@ from workstead.settings import Settings
 from workstead.text.embed import hub
 
 NO_POSTGRES = f"PostgreSQL is not tested: {postgres.HOW_TO_GET_POSTGRES}."
+
+
+def pytest_configure():
+    """A shell's background job ignores SIGINT, and so would each process that a test interrupts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_terminal_summary(terminalreporter):
