@@ -1,10 +1,12 @@
 """The timeline, and looking back."""
 
 import re
+from urllib.parse import quote
 
 from playwright.sync_api import expect
 
 from tests.support.client import ok
+from tests.support.console_steps import button
 from tests.support.scope_client import ScopeClient
 from workstead.domain.events import EVENT_TYPES
 
@@ -94,7 +96,7 @@ def test_older_events_load_a_page_at_a_time(console, user):
         user.resume(conversation)
     page = console.open("history")
     expect(sentences(page)).to_have_text(by(user, "resumed Plan") * 50)
-    page.get_by_role("region", name="Timeline").get_by_role("button", name="Show more").click()
+    button(page, "Show older events").click()
     expect(sentences(page)).to_have_count(53)
 
 
@@ -123,13 +125,123 @@ def test_the_time_control_shows_the_past_and_says_so(console, user, axe):
 
 
 def test_a_run_is_named_in_place_of_its_user(console, user):
-    conversation = user.start_conversation(project_id=user.link("app").id)
+    conversation = user.start_conversation(project_id=user.link("app").id, title="Plan")
     run = user.start_run(conversation)
     url = f"/v1/conversations/{conversation.id}/workspace/file?path=plan.md"
     ok(user.as_run(run).put(url, content="Plan."), 201)
     page = console.open("history")
     expect(sentences(page).first).to_have_text(f"Run {run.id[:8]} wrote the file app/plan.md")
-    expect(sentences(page).filter(has_text="started a run in app")).to_have_count(1)
+    expect(page.get_by_role("link", name="Open the run")).to_have_count(2)
+    expect(page.get_by_role("link", name="Open the run").first).to_have_attribute(
+        "href", f"#/runs/{run.id}"
+    )
+    user.finish_run(run)
+    page.get_by_role("combobox", name="Run", exact=True).fill(run.id[:8])
+    page.keyboard.press("Enter")
+    expect(sentences(page)).to_have_text(
+        [
+            f"{user.uid} finished a run in Plan",
+            f"Run {run.id[:8]} wrote the file app/plan.md",
+            f"{user.uid} started a run in Plan",
+        ]
+    )
+    page.get_by_role("combobox", name="Actor").fill(f"run:{run.id}")
+    page.keyboard.press("Enter")
+    expect(sentences(page)).to_have_count(1)
+
+
+def test_rows_and_the_past_use_the_names_of_their_time(console, user):
+    project = user.link("app", "Draft")
+    conversation = user.start_conversation(project_id=project.id, title="Plan")
+    kb = ScopeClient.create(user)
+    document = kb.add("a.md")
+    user.change_conversation(conversation, archived=True)
+    user.change_project(project, name="Final")
+    user.change_conversation(conversation, title="Summary")
+    ok(kb.rename(document, "b.md"))
+    ok(user.put("/v1/workspace/file?path=x.txt", content="Text."), 201)
+    ok(user.post("/v1/workspace/move", json={"from": "x.txt", "to": "y.txt"}))
+    lookups = []
+    console.page.on("request", lambda it: "subject=" in it.url and lookups.append(it.url))
+    page = console.open("history")
+    expect(sentences(page)).to_have_text(
+        by(
+            user,
+            "renamed x.txt to y.txt",
+            "wrote the file x.txt",
+            "renamed the document a.md to b.md",
+            "renamed the conversation Plan to Summary",
+            "renamed the project Draft to Final",
+            "archived Plan",
+            "added the document a.md",
+            "created the knowledge base kb",
+            "placed Plan in Draft",
+            "started the conversation Plan",
+            "created the project Draft in app",
+        )
+    )
+    assert len(lookups) == 1
+    page.get_by_role("button", name="archived Plan").click()
+    expect(past(page, "Archived conversations")).to_have_text(["Plan Draft"])
+    past(page, "Documents").get_by_text("Global").click()
+    expect(past(page, "Documents").last).to_have_text("a.md kb")
+    page.get_by_label("Kind of event").select_option(label="Project renamed")
+    expect(sentences(page)).to_have_text(by(user, "renamed the project Draft to Final"))
+
+    def is_as_it_was_left():
+        expect(sentences(page)).to_have_count(1)
+        expect(past(page, "Archived conversations")).to_have_text(["Plan Draft"])
+
+    page.reload()
+    is_as_it_was_left()
+    page.get_by_role("link", name="Files").click()
+    expect(sentences(page)).to_have_count(0)
+    page.get_by_role("link", name="History").click()
+    is_as_it_was_left()
+    button(page, "Clear filters").click()
+    expect(sentences(page)).to_have_count(11)
+    page.go_back()
+    is_as_it_was_left()
+
+
+def test_steps_from_a_time_far_back_go_to_the_events_beside_it(console, user):
+    conversation = user.start_conversation(title="Plan")
+    for _ in range(70):
+        user.change_conversation(conversation, pinned=True)
+        user.change_conversation(conversation, pinned=False)
+    pins = user.list("/v1/events", type="ConversationPinned")
+    page = console.page
+
+    def step(direction, to):
+        button(page, f"{direction} event").click()
+        is_at(to)
+
+    def is_at(event):
+        chosen = page.locator("workstead-event-list [aria-current=true]")
+        expect(chosen).to_contain_text(re.compile(rf"#{event.position}\b"))
+        expect(chosen).to_be_in_viewport()
+        expect(page).to_have_url(re.compile(rf"at={event.position}$"))
+
+    console.open(f"history?type=ConversationPinned&at={quote(pins[2].time)}")
+    step("Earlier", pins[2])
+    button(page, "Earlier event").dblclick()
+    is_at(pins[0])
+    expect(button(page, "Earlier event")).to_be_disabled()
+    for _ in range(14):  # Past the newest that came with the moment.
+        button(page, "Later event").press("Enter")
+    is_at(pins[14])
+    page.get_by_label("Go to a time").fill("2020-01-01T00:00")
+    expect(button(page, "Earlier event")).to_be_disabled()
+    step("Later", pins[0])
+    page.get_by_label("Go to a time").fill("2999-01-01T00:00")
+    step("Earlier", pins[-1])
+    button(page, "Later event").click()
+    expect(page.get_by_text("You are looking at the past")).to_be_hidden()
+
+    console.expect_failure("/v1/events", 422)
+    page.goto("/#/history?at=yesterday")
+    button(page, "Show all events").click()
+    expect(sentences(page)).to_have_count(50)
 
 
 def test_a_word_that_is_missing_shows_as_its_key(console):

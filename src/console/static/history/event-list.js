@@ -1,15 +1,15 @@
 import { icon } from "../design/icons.js";
 import { language } from "../i18n/language.js";
 import { WorksteadElement } from "../ui/element.js";
-import { classMap, css, html, repeat } from "../vendor/lit.js";
-import { iconOf } from "./event-types.js";
+import { classMap, css, html, nothing, repeat } from "../vendor/lit.js";
+import { iconOf, kindOf, runOf } from "./event-types.js";
 import { isAfter } from "./moment.js";
-import { sentence } from "./sentence.js";
+import { nameIn, runDetails, sentence } from "./sentence.js";
 import { t } from "./strings.js";
 
 const dayOf = ({ time }) => new Date(time).toLocaleDateString(language(), { dateStyle: "full" });
 
-/** Events by day. Emits `travel` with an event to look back to, and `narrow` with a subject. */
+/** Events by day. Emits `travel` with a position to look back to, and `narrow` with filters. */
 class EventList extends WorksteadElement {
   static properties = { events: { attribute: false }, moment: { attribute: false } };
 
@@ -21,6 +21,7 @@ class EventList extends WorksteadElement {
     li.row {
       gap: 0;
       padding-right: var(--space-1);
+      scroll-margin-block: 80px;
       border-radius: var(--radius);
     }
     li:hover {
@@ -45,8 +46,11 @@ class EventList extends WorksteadElement {
       background: var(--accent-soft);
       color: var(--accent);
     }
-    .event .small {
-      display: block;
+    .details {
+      display: -webkit-box;
+      -webkit-box-orient: vertical;
+      -webkit-line-clamp: 2;
+      overflow: hidden;
     }
     b {
       font-weight: 600;
@@ -75,35 +79,69 @@ class EventList extends WorksteadElement {
     );
   }
 
+  /** Brings the moment's event into view, or for a time, the last one before it. */
+  async reveal() {
+    await this.updateComplete;
+    const row = this.find("li:not(.later)") ?? this.find("ol:last-of-type li:last-child");
+    row?.scrollIntoView({ block: "nearest" });
+  }
+
   #renderEvent(event) {
-    const { position, subject, time } = event;
-    const chosen = position === this.moment?.position;
-    const only = t("onlyThis", { name: this.names.of(subject) || t("untitled") });
+    const { position, time } = event;
+    const chosen = position === this.moment?.at;
+    const details = [t(`via.${event.interface}`), `#${position}`, ...runDetails(event, this.names)];
     return html`
       <li class=${classMap({ row: true, chosen, later: isAfter(event, this.moment) })}>
         <button
           class="event grow"
           aria-current=${chosen}
-          @click=${() => this.emit("travel", event)}
+          @click=${() => this.emit("travel", position)}
         >
           ${icon(iconOf(event))}
           <span class="grow">
             <span class="sentence">${sentence(event, this.names)}</span>
-            <span class="muted small">
+            <span class="details muted small">
+              ${this.isAuditor ? html`<span class="badge"><bdi>${event.uid}</bdi></span>` : nothing}
               <time datetime=${time}>${new Date(time).toLocaleTimeString(language())}</time> ·
-              ${t(`via.${event.interface}`)} · #${position}
+              ${details.join(" · ")}
             </span>
           </span>
         </button>
-        <button
-          class="button quiet square small"
-          aria-label=${only}
-          title=${only}
-          @click=${() => this.emit("narrow", subject)}
-        >
-          ${icon("search")}
-        </button>
+        ${this.#renderRunLink(runOf(event))} ${this.#renderNarrowing(event)}
       </li>
+    `;
+  }
+
+  /** A run's page shows the content of files, which an auditor may not read. */
+  #renderRunLink(run) {
+    if (!run || this.isAuditor) return nothing;
+    return html`
+      <a
+        class="button quiet square small"
+        href="#/runs/${run}"
+        aria-label=${t("openRun")}
+        title=${t("openRun")}
+        >${icon("spark")}</a
+      >
+    `;
+  }
+
+  /** Each change to a file is a subject of its own, so there only its run narrows the list. */
+  #renderNarrowing(event) {
+    const run = ["Run", "File"].includes(kindOf(event)) && runOf(event);
+    if (!run && kindOf(event) === "File") return nothing;
+    const name = nameIn(event, this.names) || t("untitled");
+    const label = run ? t("onlyRun") : t("onlyThis", { name });
+    const filters = run ? { run, subject: null } : { run: null, subject: event.subject };
+    return html`
+      <button
+        class="button quiet square small"
+        aria-label=${label}
+        title=${label}
+        @click=${() => this.emit("narrow", { ...filters, type: null, actor: null })}
+      >
+        ${icon("search")}
+      </button>
     `;
   }
 }

@@ -20,3 +20,6 @@ export const kindOf = (event) => KINDS.find((kind) => typeOf(event).startsWith(k
 export const iconOf = (event) => ICONS[kindOf(event)] ?? "history";
 
 export const typesOf = (kind) => Object.keys(sentences.en).filter((type) => type.startsWith(kind));
+
+/** The id of the run that an event is about, or that caused it. */
+export const runOf = (event) => (kindOf(event) === "Run" ? event.subject : event.run);

@@ -1,13 +1,14 @@
 import { icon } from "../design/icons.js";
 import { WorksteadElement } from "../ui/element.js";
 import { css, html, nothing } from "../vendor/lit.js";
-import { asOf, describe } from "./moment.js";
+import { describe } from "./moment.js";
 import "./past-state.js";
+import { sentence } from "./sentence.js";
 import { t } from "./strings.js";
 
 /** The panel around the time control, which turns amber in the past. Emits `travel`. */
 class LookBack extends WorksteadElement {
-  static properties = { moment: { attribute: false } };
+  static properties = { moment: { attribute: false }, user: {} };
 
   static styles = css`
     .card {
@@ -29,6 +30,12 @@ class LookBack extends WorksteadElement {
     .past header {
       background: var(--warning-soft);
       color: var(--warning);
+    }
+    .event {
+      overflow-wrap: anywhere;
+    }
+    b {
+      font-weight: 600;
     }
     h2 {
       margin-bottom: var(--space-1);
@@ -59,9 +66,22 @@ class LookBack extends WorksteadElement {
   }
 
   #renderPast() {
+    const { event } = this.moment;
     return html`
       <button class="button" @click=${this.#returnToNow}>${t("backToNow")}</button>
-      <workstead-past-state .api=${this.api} .asOf=${asOf(this.moment)}></workstead-past-state>
+      ${event ? html`<p class="event small">${sentence(event, this.names)}</p>` : nothing}
+      ${this.#renderState()}
+    `;
+  }
+
+  /** An auditor sees the state of the chosen user, or else of the one whose event it is. */
+  #renderState() {
+    const { at, event } = this.moment;
+    const user = this.isAuditor ? (this.user ?? event?.uid) : null;
+    if (this.isAuditor && !user) return html`<p class="muted">${t("chooseUser")}</p>`;
+    return html`
+      ${user ? html`<h2 class="row">${icon("user")}${t("stateOf", { user })}</h2>` : nothing}
+      <workstead-past-state .api=${this.api} .asOf=${at} .user=${user}></workstead-past-state>
     `;
   }
 }

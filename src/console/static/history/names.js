@@ -1,78 +1,89 @@
+import { positionOf } from "./event-log.js";
 import { kindOf, typeOf } from "./event-types.js";
 
-const NAMING_FIELDS = {
-  ProjectCreated: ["name", "workdir_path"],
-  ProjectPromoted: ["name"],
-  ProjectRenamed: ["name"],
-  ConversationStarted: ["title"],
-  ConversationRetitled: ["title"],
-  DocumentAdded: ["filename"],
-  DocumentRenamed: ["filename"],
-  DocumentRestored: ["filename"],
-  KnowledgeBaseCreated: ["name"],
-  CheckoutRecorded: ["path"],
-  CheckoutRelinked: ["path"],
+const SUBJECTS_PER_REQUEST = 100;
+const LARGEST_PAGE = 500;
+
+/** What each type of event says about how its subject is called. */
+const NAMING = {
+  ProjectCreated: ({ name, workdir_path }) => ({ name, path: workdir_path }),
+  ProjectPromoted: ({ name }) => ({ name }),
+  ProjectRenamed: ({ name }) => ({ name }),
+  ProjectRelinked: ({ workdir_path }) => ({ path: workdir_path }),
+  ConversationStarted: ({ title }) => ({ name: title }),
+  ConversationRetitled: ({ title }) => ({ name: title }),
+  DocumentAdded: ({ filename }) => ({ name: filename }),
+  DocumentRenamed: ({ filename }) => ({ name: filename }),
+  DocumentRestored: ({ filename }) => ({ name: filename }),
+  KnowledgeBaseCreated: ({ name }) => ({ name }),
+  CheckoutRecorded: ({ path }) => ({ path }),
+  CheckoutRelinked: ({ path }) => ({ path }),
+  RunStarted: ({ label, conversation_id, root, undoes }) => ({
+    label,
+    conversation: conversation_id,
+    path: root,
+    undoes,
+  }),
 };
-const ROUTES = { Project: "/v1/projects", Conversation: "/v1/conversations", Run: "/v1/runs" };
 
-const namingFields = (event) =>
-  kindOf(event) === "File" ? ["path"] : NAMING_FIELDS[typeOf(event)];
-const givesName = (event) => Boolean(namingFields(event));
-const nameIn = (event) =>
-  namingFields(event)
-    .map((field) => event.data[field])
-    .find(Boolean);
+/** The ids that an event's row shows by name. A file's event carries its path. */
+function idsIn(event) {
+  const { subject, run, data } = event;
+  const own = ["File", "Grant"].includes(kindOf(event)) ? null : subject;
+  return [own, run, data.project_id, data.base_id].filter(Boolean);
+}
 
-/** The latest known name of each subject. Most events carry only its id. */
+/** Each subject's names through time, from the log, which also knows what is gone. */
 export class Names {
   #api;
-  #known = new Map();
+  /** By id, the events that named it, by position. */
+  #namings = new Map();
 
   constructor(api) {
     this.#api = api;
   }
 
-  of(id) {
-    return this.#known.get(id)?.name;
+  /** Just after the event at `position`, or without one, the latest. A run has its place's name. */
+  of(id, position = Infinity) {
+    const { name, path, conversation } = this.#facts(id, position);
+    return conversation ? this.of(conversation, position) : (name ?? path);
   }
 
-  /** The name that the event itself gave, if it gave one. */
-  at(event) {
-    return givesName(event) ? nameIn(event) : this.of(event.subject);
+  /** A run's `label`, and the run that it `undoes`. */
+  run(id) {
+    return this.#facts(id, Infinity);
   }
 
-  /** Takes names from the events, and asks the server only for the rest. */
+  /** One request for all the events, and one more for the conversations of their runs. */
   async learn(events) {
-    const kinds = new Map();
-    for (const event of events) {
-      if (givesName(event)) this.#note(event.subject, nameIn(event), event.version);
-      if (kindOf(event) === "Grant") kinds.set(event.data.base_id, "KnowledgeBase");
-      else kinds.set(event.subject, kindOf(event));
-      if (event.data.project_id) kinds.set(event.data.project_id, "Project");
+    const ids = new Set(events.flatMap(idsIn));
+    await this.#read([...ids]);
+    const conversations = new Set([...ids].map((id) => this.run(id).conversation));
+    await this.#read([...conversations].filter((id) => id && !ids.has(id)));
+  }
+
+  #facts(id, position) {
+    const namings = [...(this.#namings.get(id) ?? [])];
+    // An import can mention a subject before the event that creates it.
+    const known = namings.filter(([at], index) => at <= position || index === 0);
+    return Object.assign({}, ...known.map(([, facts]) => facts));
+  }
+
+  async #read(ids) {
+    const type = Object.keys(NAMING).join();
+    while (ids.length) {
+      const query = { subject: ids.splice(0, SUBJECTS_PER_REQUEST).join(), type };
+      let cursor;
+      do {
+        const page = await this.#api.get("/v1/events", { ...query, cursor, limit: LARGEST_PAGE });
+        page.items.forEach((event) => this.#note(event));
+        cursor = page.next_cursor;
+      } while (cursor);
     }
-    const unknown = [...kinds].filter(([id]) => !this.#known.has(id));
-    await Promise.all(
-      unknown
-        .filter(([, kind]) => kind)
-        .map(([id, kind]) => (ROUTES[kind] ? this.#read(id, kind) : this.#searchLog(id))),
-    );
   }
 
-  async #read(id, kind) {
-    const found = await this.#api.get(`${ROUTES[kind]}/${id}`);
-    const name = kind === "Conversation" ? found.title : (found.name ?? found.workdir_path);
-    this.#note(id, name, found.version);
-  }
-
-  /** Only the log still knows a purged document or a deleted knowledge base. */
-  async #searchLog(subject, cursor) {
-    const page = await this.#api.get("/v1/events", { subject, cursor, order: "desc" });
-    const naming = page.items.find(givesName);
-    if (naming) this.#note(subject, nameIn(naming), naming.version);
-    else if (page.next_cursor) await this.#searchLog(subject, page.next_cursor);
-  }
-
-  #note(id, name, version) {
-    if (version > (this.#known.get(id)?.version ?? 0)) this.#known.set(id, { name, version });
+  #note(event) {
+    if (!this.#namings.has(event.subject)) this.#namings.set(event.subject, new Map());
+    this.#namings.get(event.subject).set(positionOf(event), NAMING[typeOf(event)](event.data));
   }
 }

@@ -1,10 +1,14 @@
 import { icon } from "../design/icons.js";
 import { WorksteadElement } from "../ui/element.js";
 import { css, html, live } from "../vendor/lit.js";
-import { describe, isAfter } from "./moment.js";
+import { describe, isAfter, isPosition } from "./moment.js";
 import { t } from "./strings.js";
+import { timeField } from "./time-field.js";
 
-/** Slides through a timeline's events, with the present at the right. Emits `travel`. */
+/**
+ * Slides through a timeline's events, with the present at the right.
+ * Emits `travel` with a position, a time or null, and `step` with "earlier" or "later".
+ */
 class TimeControl extends WorksteadElement {
   static properties = { events: { attribute: false }, moment: { attribute: false } };
 
@@ -12,66 +16,56 @@ class TimeControl extends WorksteadElement {
     label {
       justify-content: space-between;
     }
+    [aria-disabled="true"] {
+      opacity: 0.55;
+      cursor: not-allowed;
+    }
   `;
 
-  /** The present is 0, and the newest event 1. */
-  get #stepsBack() {
-    return this.moment ? this.events.filter((event) => isAfter(event, this.moment)).length + 1 : 0;
-  }
-
-  async #travel(stepsBack) {
-    if (stepsBack > this.events.length) await this.timeline.more();
-    const { events } = this.timeline;
-    this.emit("travel", events[Math.min(stepsBack, events.length) - 1] ?? null);
-  }
-
-  #goToTime({ target }) {
-    if (target.value && target.validity.valid) {
-      this.emit("travel", { time: new Date(target.value).toISOString() });
-    }
-  }
-
-  updated(changed) {
-    const atTypedTime = this.moment && !this.moment.position;
-    if (changed.has("moment") && !atTypedTime) this.find("[type='datetime-local']").value = "";
+  /** The slider's stops, oldest first. The present is one only if no events lie before it unread. */
+  get #stops() {
+    const positions = this.events.map(({ position }) => position).toReversed();
+    return this.timeline.hasNewer ? positions : [...positions, null];
   }
 
   render() {
-    const { length } = this.events;
+    const { moment } = this;
+    const stops = this.#stops;
+    const included = this.events.filter((event) => !isAfter(event, moment)).length;
+    const typedTime = moment && !isPosition(moment.at) ? moment.at : null;
     return html`
       <div class="stack tight">
         <div class="row">
-          ${this.#renderStep("earlier", "chevron-left", 1)}
+          ${this.#renderStep("earlier", "chevron-left", this.timeline.earlier)}
           <input
             class="grow"
             type="range"
-            max=${length}
-            .value=${live(String(Math.max(length - this.#stepsBack, 0)))}
+            max=${stops.length - 1}
+            .value=${live(String(moment ? Math.max(included - 1, 0) : included))}
             aria-label=${t("moment")}
-            aria-valuetext=${describe(this.moment)}
-            @input=${({ target }) => this.#travel(length - target.valueAsNumber)}
+            aria-valuetext=${describe(moment)}
+            @input=${({ target }) => this.emit("travel", stops[target.valueAsNumber])}
           />
-          ${this.#renderStep("later", "chevron-right", -1)}
+          ${this.#renderStep("later", "chevron-right", moment)}
         </div>
         <label class="row wrap small">
           <span class="muted">${t("goToTime")}</span>
-          <input
-            type="datetime-local"
-            min="2000-01-01T00:00"
-            max="9999-01-01T00:00"
-            @change=${this.#goToTime}
-          />
+          ${timeField(typedTime, (time) => this.emit("travel", time))}
         </label>
       </div>
     `;
   }
 
-  #renderStep(label, iconName, steps) {
+  /** Not `disabled`, which would drop the focus at either end. */
+  #renderStep(direction, iconName, isPossible) {
     return html`
       <button
         class="button square small"
-        aria-label=${t(label)}
-        @click=${() => this.#travel(this.#stepsBack + steps)}
+        data-repeats
+        aria-label=${t(direction)}
+        title=${t(direction)}
+        aria-disabled=${!isPossible}
+        @click=${() => this.emit("step", direction)}
       >
         ${icon(iconName)}
       </button>
