@@ -155,7 +155,7 @@ def test_rows_and_the_past_use_the_names_of_their_time(console, user):
     conversation = user.start_conversation(project_id=project.id, title="Plan")
     kb = ScopeClient.create(user)
     document = kb.add("a.md")
-    user.change_conversation(conversation, archived=True)
+    user.change_conversation(conversation, status="archived")
     user.change_project(project, name="Final")
     user.change_conversation(conversation, title="Summary")
     ok(kb.rename(document, "b.md"))
