@@ -20,8 +20,7 @@ export async function findMoment(log, at) {
 
 export const isAfter = (event, moment) => Boolean(moment) && positionOf(event) > moment.position;
 
-export const isBefore = (event, moment) =>
-  !isAfter(event, moment) && event.position !== moment?.at;
+export const isBefore = (event, moment) => !isAfter(event, moment) && event.position !== moment?.at;
 
 export function describe(moment) {
   if (!moment) return t("now");

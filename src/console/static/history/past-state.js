@@ -13,7 +13,9 @@ const SETTLE_MS = 150;
 
 const label = ({ icon: iconName, name, detail }) => html`
   ${icon(iconName)}
-  <span class="grow">${name} ${detail ? html`<small class="muted">${detail}</small>` : nothing}</span>
+  <span class="grow"
+    >${name} ${detail ? html`<small class="muted">${detail}</small>` : nothing}</span
+  >
 `;
 
 /** What existed at `asOf`: the caller's own, or a `user`'s. Nothing here links to the present. */

@@ -30,7 +30,10 @@ export const runName = (id) => t("runActor", { id: id.slice(0, 8) });
 /** What the event's subject was called just after it. */
 export function nameIn(event, names) {
   if (kindOf(event) === "File") return event.data.path;
-  return names.of(kindOf(event) === "Grant" ? event.data.base_id : event.subject, positionOf(event));
+  return names.of(
+    kindOf(event) === "Grant" ? event.data.base_id : event.subject,
+    positionOf(event),
+  );
 }
 
 function valuesOf(event, names) {

@@ -24,8 +24,7 @@ export const t = translator({
     "via.cli": "Command line",
     "via.system": "Automatic",
     timeTravel: "Look back",
-    timeTravelHint:
-      "Choose an event or a time, to see how things stood then.",
+    timeTravelHint: "Choose an event or a time, to see how things stood then.",
     moment: "Moment",
     now: "Now",
     earlier: "Earlier event",
@@ -216,7 +215,8 @@ export const t = translator({
     verifying: "正在读取全部日志和已存储的内容…",
     intact: "日志和已存储的内容完好",
     notIntact: "校验发现了问题",
-    checked: "事件 {events} 个，哈希链 {chains} 条，已清除的用户 {erased} 位，已存储的文件 {files} 个。",
+    checked:
+      "事件 {events} 个，哈希链 {chains} 条，已清除的用户 {erased} 位，已存储的文件 {files} 个。",
     comparedWith: "已对照 {name}。",
     notACheckpoint: "该文件不是检查点，请选择之前下载的检查点文件。",
     fault: "位置 {position}，{user}：{what}",

@@ -100,7 +100,8 @@ export class Timeline {
   /** Loads an event on each side of the moment too, where there is one, for the next step. */
   async #show(moment) {
     if (!this.#reaches(moment)) await this.#jump(moment?.position);
-    if (moment?.event && !this.events.includes(moment.event)) await this.names.learn([moment.event]);
+    if (moment?.event && !this.events.includes(moment.event))
+      await this.names.learn([moment.event]);
     this.moment = moment;
     this.failure = null;
     if (!this.earlier) await this.#addOlder();
