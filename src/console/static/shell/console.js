@@ -131,6 +131,7 @@ class Console extends WorksteadElement {
       html`<workstead-frame
         .api=${user.api}
         .uid=${user.uid}
+        .isAuditor=${user.uid === null}
         @sign-out=${() => this.#signOut()}
       ></workstead-frame>`,
     );

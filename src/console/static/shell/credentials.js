@@ -27,12 +27,14 @@ export function tokenIn(text) {
   return text.replace(/^.*\bbearer\s/is, "").replace(/[\s\p{Cf}"'`“”‘’<>]/gu, "");
 }
 
-/** Resolves to `{ api, uid, token }` if the server accepts the token. */
+/** Resolves to `{ api, uid, token }` for a user's token, or an auditor's, which has a null `uid`. */
 export async function identify(token) {
   // No header can carry other characters, and `fetch` would report them as a network failure.
   if (!/^[!-~]+$/.test(token)) throw new Problem({ status: 401, code: "unauthenticated" });
   const api = new Api({ baseUrl: ROOT, token });
-  const { uid } = await api.get("/v1/me");
-  if (uid === null) throw new Problem({ status: 400, code: "user_required" });
+  const { uid, role } = await api.get("/v1/me");
+  // Those of the other roles are for programs, and much of the console would refuse them.
+  if (!["user", "auditor"].includes(role))
+    throw new Problem({ status: 403, code: `${role}_token` });
   return { api, uid, token };
 }

@@ -13,11 +13,7 @@ const narrow = matchMedia("(max-width: 760px)");
 
 /** The sidebar, a drawer on a narrow screen, beside the view that the address names. */
 class Frame extends WorksteadElement {
-  static properties = {
-    route: { state: true },
-    view: { state: true },
-    documentsAddress: { state: true },
-  };
+  static properties = { route: { state: true }, view: { state: true }, addresses: { state: true } };
 
   static styles = css`
     :host {
@@ -88,18 +84,21 @@ class Frame extends WorksteadElement {
     this.find("main").scrollTo(0, 0);
   }
 
-  /** Documents is returned to as it was left, or the next upload would go to another scope. */
+  /** The sidebar returns to these views as they were left: in their scope, filter or moment. */
   #noteAddress() {
     const { name, id } = currentRoute();
-    if (name === "documents" && !id) this.documentsAddress = location.hash;
+    if (["documents", "history"].includes(name) && !id)
+      this.addresses = { ...this.addresses, [name]: location.hash };
   }
 
   async #showView() {
+    const { api, isAuditor } = this;
+    if (isAuditor && currentRoute().name !== "history") history.replaceState(null, "", "#/history");
     this.#noteAddress();
     const route = (this.route = currentRoute());
     this.view = loadingState();
     // A browser remembers a failed import, so only a reload can try it again.
-    const view = await createView(route, this.api).catch(() =>
+    const view = await createView(route, { api, isAuditor }).catch(() =>
       errorState(Problem.unanswered(), () => location.reload()),
     );
     if (route === this.route) this.view = view;
@@ -161,7 +160,8 @@ class Frame extends WorksteadElement {
         .api=${this.api}
         .uid=${this.uid}
         .route=${this.route}
-        .documentsAddress=${this.documentsAddress}
+        .isAuditor=${this.isAuditor}
+        .addresses=${this.addresses}
         @click=${this.#followSameLink}
         @sign-out=${() => this.emit("sign-out")}
         >${content}</workstead-sidebar

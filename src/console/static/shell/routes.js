@@ -19,8 +19,8 @@ export function currentRoute() {
   };
 }
 
-export async function createView(route, api) {
+export async function createView(route, properties) {
   const { tag, module } = VIEWS[route.name];
   await import(module);
-  return Object.assign(document.createElement(tag), { api, route });
+  return Object.assign(document.createElement(tag), { ...properties, route });
 }

@@ -11,9 +11,14 @@ import { sidebarStyles } from "./styles.js";
 
 const THEME_ICONS = { light: "sun", dark: "moon", system: "screen" };
 
+/** Each view's name, with its icon. */
+const MAIN_LINKS = { new: "plus", files: "folder", documents: "book", history: "history" };
+const FOOTER_LINKS = { archived: "archive", deleted: "trash" };
+const AUDITOR_LINKS = { history: "history" };
+
 /** Emits `sign-out`. Its slot sits beside the brand. */
 class Sidebar extends WorksteadElement {
-  static properties = { route: { attribute: false }, uid: {}, documentsAddress: {} };
+  static properties = { route: { attribute: false }, uid: {}, addresses: { attribute: false } };
 
   static styles = [
     sidebarStyles,
@@ -68,33 +73,42 @@ class Sidebar extends WorksteadElement {
   }
 
   render() {
+    const { isAuditor } = this;
     return html`
       <div class="brand row">${brand()}<slot></slot></div>
       <nav aria-label=${t("main")}>
-        ${this.#renderLink("new", "plus")} ${this.#renderLink("files", "folder")}
-        ${this.#renderLink("documents", "book", this.documentsAddress)}
-        ${this.#renderLink("history", "history")}
+        ${this.#renderLinks(isAuditor ? AUDITOR_LINKS : MAIN_LINKS)}
       </nav>
-      <div class="segmented" role="group" aria-label=${t("conversations")}>
-        ${["recent", "byProject"].map((grouping) => html`<button aria-pressed=${grouping === this.#grouping} @click=${() => this.#prefer("grouping", grouping)}>${t(grouping)}</button>`)}
-      </div>
-      <div class="lists">
-        ${this.#grouping === "recent" ? html`<workstead-conversation-list .api=${this.api}></workstead-conversation-list>` : html`<workstead-project-list .api=${this.api}></workstead-project-list>`}
-      </div>
+      ${isAuditor ? html`<div class="lists"></div>` : this.#renderConversations()}
       <footer>
-        ${this.#renderLink("archived", "archive")} ${this.#renderLink("deleted", "trash")}
+        ${isAuditor ? nothing : this.#renderLinks(FOOTER_LINKS)}
         <div class="account row muted">
-          ${icon("user")}<span class="grow truncate">${this.uid}</span>
+          ${icon("user")}<span class="grow truncate">${isAuditor ? t("auditor") : this.uid}</span>
           <workstead-menu label=${t("account")} .actions=${this.#accountActions()}></workstead-menu>
         </div>
       </footer>
     `;
   }
 
-  #renderLink(name, iconName, href = `#/${name}`) {
+  #renderConversations() {
+    return html`
+      <div class="segmented" role="group" aria-label=${t("conversations")}>
+        ${["recent", "byProject"].map((grouping) => html`<button aria-pressed=${grouping === this.#grouping} @click=${() => this.#prefer("grouping", grouping)}>${t(grouping)}</button>`)}
+      </div>
+      <div class="lists">
+        ${this.#grouping === "recent" ? html`<workstead-conversation-list .api=${this.api}></workstead-conversation-list>` : html`<workstead-project-list .api=${this.api}></workstead-project-list>`}
+      </div>
+    `;
+  }
+
+  #renderLinks(icons) {
+    return Object.entries(icons).map(([name, iconName]) => this.#renderLink(name, iconName));
+  }
+
+  #renderLink(name, iconName) {
     return html`<a
       class="option"
-      href=${href}
+      href=${this.addresses?.[name] ?? `#/${name}`}
       aria-current=${this.route.name === name ? "page" : nothing}
       >${icon(iconName)}${t(name)}</a
     >`;
