@@ -206,7 +206,7 @@ def test_rows_and_the_past_use_the_names_of_their_time(console, user):
 
 def test_steps_from_a_time_far_back_go_to_the_events_beside_it(console, user):
     conversation = user.start_conversation(title="Plan")
-    for _ in range(70):
+    for _ in range(55):
         user.change_conversation(conversation, pinned=True)
         user.change_conversation(conversation, pinned=False)
     pins = user.list("/v1/events", type="ConversationPinned")

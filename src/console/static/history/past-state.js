@@ -10,6 +10,8 @@ import { t } from "./strings.js";
 const PAGE_SIZE = 10;
 // The server replays the log for each read, so a slider in motion should not ask.
 const SETTLE_MS = 150;
+// Replays of a long log could otherwise hold all of the browser's connections.
+const READS_AT_ONCE = 3;
 
 const label = ({ icon: iconName, name, detail }) => html`
   ${icon(iconName)}
@@ -68,7 +70,15 @@ class PastState extends WorksteadElement {
       name,
       new PagedList(this, (cursor) => this.#get(path, { ...query, cursor, limit: PAGE_SIZE })),
     ]);
-    this.#settling = setTimeout(() => this.#lists.forEach(([, list]) => list.load()), SETTLE_MS);
+    this.#settling = setTimeout(() => this.#load(this.#left.signal), SETTLE_MS);
+  }
+
+  #load(signal) {
+    const waiting = this.#lists.map(([, list]) => list);
+    const readInTurn = async () => {
+      while (waiting.length && !signal.aborted) await waiting.shift().load();
+    };
+    for (let reader = 0; reader < READS_AT_ONCE; reader++) readInTurn();
   }
 
   disconnectedCallback() {
