@@ -128,7 +128,9 @@ def test_the_first_load_is_small_and_does_not_grow_with_conversations(new_consol
                 .map((entry) => [entry.name, entry.transferSize])"""
         )
         assert not [url for url, _ in sizes if re.search("/(documents|history)/", url)]
-        return len(sizes), sum(size for _, size in sizes)
+        # How often the feed was asked, and a list read again, depends on the moment.
+        once_each = {url: size for url, size in sizes if "/v1/events" not in url}
+        return len(once_each), sum(once_each.values())
 
     project = user.link("reports")
     (requests, size), (later_requests, later_size) = first_load(40), first_load(80)

@@ -31,7 +31,7 @@ class ConversationView extends WorksteadElement {
   connectedCallback() {
     super.connectedCallback();
     this.#store = new FileStore(this.api, conversationFiles(this.route.id));
-    followChanges(this, this.api, changesRecords, () => this.#loaded.load());
+    followChanges(this, this.api, changesRecords, () => this.#loaded.refresh());
     this.#loaded.load();
   }
 

@@ -43,9 +43,9 @@ class ProjectView extends WorksteadElement {
 
   connectedCallback() {
     super.connectedCallback();
-    followChanges(this, this.api, changesRecords, () => this.#project.load());
+    followChanges(this, this.api, changesRecords, () => this.#project.refresh());
     // A directory changes with no event, usually while the console is in the background.
-    this.listen(window, "focus", () => this.#project.load());
+    this.listen(window, "focus", () => this.#project.refresh());
     this.#project.load();
   }
 
