@@ -4,6 +4,7 @@ import { icon } from "../design/icons.js";
 import "../files/file-browser.js";
 import { FileStore } from "../files/file-store.js";
 import { formatTime } from "../i18n/format.js";
+import { promoteButton } from "../projects/actions.js";
 import { projectLabel } from "../projects/project-label.js";
 import { isUnavailable, unavailableNotice } from "../projects/unavailable.js";
 import "../runs/run-list.js";
@@ -55,7 +56,8 @@ class ConversationView extends WorksteadElement {
             ${deleted ? nothing : conversationMenu(this.api, conversation)}
           </div>
           <div class="facts row wrap">
-            ${projectLabel(project)}
+            ${projectLabel(project, { link: true })}
+            ${deleted ? nothing : promoteButton(this.api, project, conversation.title)}
             <p class="row muted">
               ${icon("history")}${t("started", { time: formatTime(conversation.created_at) })}
             </p>

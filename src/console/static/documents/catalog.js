@@ -1,4 +1,5 @@
 import { changesDocuments } from "../api/paths.js";
+import { distinctName } from "../projects/namesakes.js";
 import { GLOBAL, ScopeClient } from "./scope-client.js";
 import { t } from "./strings.js";
 
@@ -24,7 +25,12 @@ export class Catalog {
       ...withDocuments.map(({ project_id: id, ...scope }) => [id, { id, ...scope }]),
     ]);
     scopes.delete(GLOBAL);
-    return Object.assign(new Catalog(), { api, own, shared, scopes: labelled([...scopes.values()]) });
+    return Object.assign(new Catalog(), {
+      api,
+      own,
+      shared,
+      scopes: labelled([...scopes.values()]),
+    });
   }
 
   /** Where to start if the address names no base: the oldest one that is the user's to use. */
@@ -58,9 +64,10 @@ export class Catalog {
 
 /** Projects of one name are told apart by their directories. */
 function labelled(scopes) {
-  const byName = Map.groupBy(scopes, ({ name }) => name);
-  return scopes.map(({ id, kind, name, path }) => {
-    const label = name && byName.get(name).length > 1 ? `${name} (${path})` : (name ?? path);
+  const named = scopes.map((scope) => ({ ...scope, workdir_path: scope.path }));
+  return named.map((scope) => {
+    const { id, kind, name, path } = scope;
+    const label = name ? distinctName(scope, named) : path;
     return { id, kind, label };
   });
 }

@@ -7,6 +7,7 @@ import { formatTime } from "../i18n/format.js";
 import { projectActions, promoteButton, restoreProject } from "../projects/actions.js";
 import { isAutomatic, projectName } from "../projects/project-label.js";
 import { isUnavailable, unavailableNotice } from "../projects/unavailable.js";
+import "../runs/run-list.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Loaded } from "../ui/loaded.js";
 import "../ui/menu.js";
@@ -135,6 +136,10 @@ class ProjectView extends WorksteadElement {
           .projectId=${project.id}
         ></workstead-project-documents>
       </div>
+      <section class="stack tight">
+        <h2>${t("runs")}</h2>
+        <workstead-runs .api=${api} .projectId=${project.id}></workstead-runs>
+      </section>
       ${isUnavailable(project) ? nothing : this.#renderDirectory(project)}
     `;
   }
