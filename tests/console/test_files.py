@@ -201,6 +201,21 @@ def test_an_entry_is_renamed_moved_deleted_and_restored(console, user, axe):
     expect(page.get_by_text("The trash is empty")).to_be_visible()
 
 
+def test_a_projects_files_and_trash_keep_to_its_directory(console, user):
+    project = user.link("app")
+    for path in ("app/in.txt", "apple.txt"):
+        (user.workspace / path).touch()
+        ok(user.delete(f"/v1/workspace/entry?path={path}"), 204)
+    page = console.open(f"projects/{project.id}?trash=1")
+    button(page, "Empty trash").click()
+    button(page, "Delete for good").click()
+    expect(page.get_by_text("The trash is empty")).to_be_visible()
+    assert [item.path for item in user.list("/v1/workspace/trash")] == ["apple.txt"]
+    choose_file(button(page, "Upload"), "new.txt")
+    expect(names(page)).to_have_text(["new.txt"])
+    assert user.tree("app") == ["app/new.txt"]
+
+
 def test_a_version_is_shown_downloaded_gone_back_to_and_forgotten(console, user):
     for content in (b"First.", b"The second."):
         user.put("/v1/workspace/file?path=plan.md&overwrite=true", content=content)

@@ -1,4 +1,5 @@
 import { conversationFiles } from "../api/paths.js";
+import { pathOf } from "../files/choosing.js";
 
 /**
  * The `name`, `send` and `undo` of the transfer that attaches `file` through `picker`.
@@ -6,12 +7,12 @@ import { conversationFiles } from "../api/paths.js";
  */
 export function attachment(api, picker, file) {
   const root = () => conversationFiles(picker.conversation.id);
-  const query = { path: file.name };
+  const query = { path: pathOf(file) };
   let replaced;
 
   async function send({ replace, ...options }) {
     if (replace) replaced ??= await readPresent().catch(unlessMissing);
-    return picker.attach(file, { ...options, overwrite: replace });
+    return picker.attach(file, { ...options, ...query, overwrite: replace });
   }
 
   const readPresent = async () => (await api.request("GET", `${root()}/file`, { query })).blob();
@@ -24,7 +25,7 @@ export function attachment(api, picker, file) {
     return api.put(`${root()}/file`, { query: overwriting, body: replaced, headers });
   }
 
-  return { name: file.name, send, undo };
+  return { name: query.path, send, undo };
 }
 
 function unlessMissing(error) {

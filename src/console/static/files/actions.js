@@ -38,7 +38,11 @@ export class FileActions {
       heading: t("newFolder"),
       label: t("folderName"),
       action: t("create"),
-      submit: async (name) => this.#show(await this.#store.makeFolder(joinPath(folder, name))),
+      submit: async (name) => {
+        const made = await this.#store.makeFolder(joinPath(folder, name));
+        toast(t("made", made));
+        this.#show(made);
+      },
     });
   }
 
@@ -48,14 +52,19 @@ export class FileActions {
       label: t("name"),
       value: name,
       action: t("rename"),
-      submit: (typed) => typed === name || this.#move(path, joinPath(parentOf(path), typed)),
+      submit: (typed) =>
+        typed === name || this.#moveWithUndo(path, joinPath(parentOf(path), typed), "renamed"),
     });
   }
 
-  async moveInto({ path, name }, folder) {
-    const moved = await this.#move(path, joinPath(folder, name));
-    const run = () => this.#move(moved.path, path).catch(toastError);
-    toast(t("moved", moved), { label: t("undo"), run });
+  moveInto({ path, name }, folder) {
+    return this.#moveWithUndo(path, joinPath(folder, name), "moved");
+  }
+
+  async #moveWithUndo(from, to, message) {
+    const moved = await this.#move(from, to);
+    const run = () => this.#move(moved.path, from).catch(toastError);
+    toast(t(message, moved), { label: t("undo"), run });
   }
 
   async #move(from, to) {
@@ -132,12 +141,13 @@ export class FileActions {
     });
   }
 
-  /** The API goes back by an upload, which keeps what it replaces. */
-  goBack(file) {
-    const send = async ({ signal, onProgress }) => {
+  /** The API goes back by an upload. For a deleted file, what has its path since is another file. */
+  goBack(file, { deleted }) {
+    const send = async ({ replace, signal, onProgress }) => {
+      replace ||= !deleted;
       const content = await (await this.#store.read(file, { signal })).blob();
-      await this.#store.write(file.path, content, { replace: true, signal, onProgress });
-      return "replaced";
+      await this.#store.write(file.path, content, { replace, signal, onProgress });
+      return replace ? "replaced" : "added";
     };
     const place = this.#browser.placeOf(parentOf(file.path));
     transfers.upload({ name: nameOf(file.path), place, send });

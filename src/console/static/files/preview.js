@@ -69,7 +69,7 @@ class Preview extends WorksteadElement {
   }
 
   #goBack(shown) {
-    this.actions.goBack(shown);
+    this.actions.goBack(shown, this.file);
     this.#close();
   }
 

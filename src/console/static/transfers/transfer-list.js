@@ -54,9 +54,18 @@ class TransferList extends WorksteadElement {
     }
   `;
 
+  #count = 0;
+
   connectedCallback() {
     super.connectedCallback();
     this.listen(transfers, "change", () => this.requestUpdate());
+  }
+
+  /** Scrolls past the finished rows to those that were just added. */
+  updated() {
+    const { length } = transfers.items;
+    if (length > this.#count) this.find("[data-pending]")?.scrollIntoView({ block: "nearest" });
+    this.#count = length;
   }
 
   /** Runs the action of a button that it takes away, and keeps the focus from falling to the page. */
@@ -125,7 +134,7 @@ class TransferList extends WorksteadElement {
   #renderRow = (transfer) => {
     const { name, place, direction, status, error, isPending, undo } = transfer;
     return html`
-      <li class="row">
+      <li class="row" ?data-pending=${isPending}>
         ${icon(direction)}
         <div class="about grow row">
           <span class="truncate" title=${name}>${name}</span>
