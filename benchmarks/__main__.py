@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks import documents, load, ranking, replaying, runs, search, service, sharing
+from benchmarks.console import open_run
 from benchmarks.file_search import grep_files
 from benchmarks.mcp_start import mcp_start
 from benchmarks.python_client import python_client
@@ -26,6 +27,7 @@ BENCHMARKS = {
         runs.runs,
         runs.large_workdir,
         runs.appends,
+        open_run,
         grep_files,
         mcp_start,
         python_client,

@@ -39,7 +39,9 @@ class RunDiffs:
 
         A document is no file in the workdir, so it is shown only if `path` names it.
         """
-        changes = self._queries.changes_of(caller, id, Action.READ_CONTENT, after_step, through_step)
+        changes = self._queries.changes_of(
+            caller, id, Action.READ_CONTENT, after_step, through_step
+        )
         under, is_empty = RelativePath.parse_escaped(path), True
         for change in _shown(changes, under):
             is_empty = False

@@ -1,4 +1,5 @@
 const picker = document.querySelector("workstead-picker");
+const changes = document.querySelector("workstead-changes");
 const output = document.querySelector("output");
 const on = (id, type, listener) => document.getElementById(id).addEventListener(type, listener);
 const message = document.getElementById("message");
@@ -8,7 +9,7 @@ function showFailure(error) {
 }
 
 // A platform gets its user's token from its own server, which asks `POST /v1/tokens`.
-on("token", "input", ({ target }) => (picker.token = target.value));
+on("token", "input", ({ target }) => (picker.token = changes.token = target.value));
 // An attachment starts the conversation, perhaps before its title has been typed.
 on("message", "input", () => picker.retitle(message.value));
 on("send", "click", () => picker.start().catch(showFailure));
@@ -17,9 +18,11 @@ on("attachment", "change", ({ target }) => {
 });
 on("reset", "click", () => {
   picker.reset();
+  changes.conversationId = null;
   output.value = message.value = document.getElementById("attachment").value = "";
 });
 
 picker.addEventListener("workstead-start", ({ detail: { conversation } }) => {
   output.value = `Started in ${conversation.workdir_path}`;
+  changes.conversationId = conversation.id;
 });

@@ -2,11 +2,11 @@ import { icon } from "../design/icons.js";
 import { formatSize } from "../i18n/format.js";
 import { WorksteadElement } from "../ui/element.js";
 import { PagedList } from "../ui/paged-list.js";
-import { saveFile } from "../ui/save-file.js";
 import "../ui/search-field.js";
-import { emptyState, errorNotice } from "../ui/states.js";
+import { emptyState } from "../ui/states.js";
 import { css, html, live, nothing, repeat } from "../vendor/lit.js";
 import "./change-view.js";
+import { download } from "./download.js";
 import { changeSign, formatCount, isUndo, keyOf, labelStyles, pathLabel, total } from "./labels.js";
 import { WHOLE_RUN } from "./step-list.js";
 import { t } from "./strings.js";
@@ -16,7 +16,7 @@ const FILTER_FROM = 12;
 
 /** What a `span` of a run changed. Emits `undo` with `{ paths }` or `{ after_step }`. */
 class ChangeList extends WorksteadElement {
-  static properties = { run: { attribute: false }, downloadError: { state: true } };
+  static properties = { run: { attribute: false } };
 
   static styles = [
     labelStyles,
@@ -86,16 +86,14 @@ class ChangeList extends WorksteadElement {
     this.#changes.load();
   }
 
-  async #download() {
-    this.downloadError = null;
-    try {
-      const patch = await this.api.request("GET", `/v1/runs/${this.run.id}/diff`, {
-        query: this.span,
-      });
-      await saveFile(patch, `run-${this.run.id.slice(0, 8)}.patch`);
-    } catch (error) {
-      this.downloadError = error;
-    }
+  #download() {
+    const { id } = this.run;
+    download(this, `run-${id.slice(0, 8)}.patch`, `/v1/runs/${id}/diff`, this.span);
+  }
+
+  clearSelection() {
+    this.#chosen.clear();
+    this.requestUpdate();
   }
 
   render() {
@@ -113,7 +111,7 @@ class ChangeList extends WorksteadElement {
           ${icon("download")}
         </button>
       </div>
-      ${errorNotice(this.downloadError)}
+
       ${this.#changes.render({
         items: (changes) =>
           html`<ul class="list">

@@ -2,10 +2,9 @@ import { icon } from "../design/icons.js";
 import { formatSize } from "../i18n/format.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Loaded } from "../ui/loaded.js";
-import { saveFile } from "../ui/save-file.js";
-import { errorNotice } from "../ui/states.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import "./diff-lines.js";
+import { download } from "./download.js";
 import "./image-side.js";
 import { keyOf } from "./labels.js";
 import { readPatch } from "./patch.js";
@@ -18,9 +17,11 @@ const IMAGE = /\.(png|jpe?g|gif|webp|avif|bmp)$/i;
 const SIDES = { added: ["after"], modified: ["before", "after"], deleted: ["before"] };
 const [EXECUTABLE, LINK] = ["100755", "120000"];
 
+const note = (key) => html`<p class="note">${t(key, { limit: formatSize(LARGEST) })}</p>`;
+
 /** One `change` in a `span` of a run: its lines or its images, or why there are none to show. */
 class ChangeView extends WorksteadElement {
-  static properties = { change: { attribute: false }, downloadError: { state: true } };
+  static properties = { change: { attribute: false } };
 
   static styles = css`
     :host {
@@ -48,7 +49,7 @@ class ChangeView extends WorksteadElement {
   #content = new Loaded(this, () =>
     this.#read().catch((error) => {
       if (error.code !== "history_expired") throw error;
-      return { notes: [t("contentGone")] };
+      return { notes: ["contentGone"] };
     }),
   );
 
@@ -66,25 +67,33 @@ class ChangeView extends WorksteadElement {
   /** Resolves to `{ notes, lines, images, sides }`. `sides` are those that can be downloaded. */
   async #read() {
     const { kind, kept, size, path, change } = this.change;
-    if (!kept) return { notes: [t("not_kept")] };
-    if (kind === "directory") return { notes: [t("folder")] };
+    if (!kept) return { notes: ["not_kept"] };
+    if (kind === "directory") return { notes: ["folder"] };
     const sides = kind === "file" ? SIDES[change] : [];
-    if (size > LARGEST) return { sides, notes: [t("tooLarge", { limit: formatSize(LARGEST) })] };
+    if (size > LARGEST) return { sides, notes: ["tooLarge"] };
     const patch = await readPatch(await this.#get("diff"));
     const files = sides.filter((side) => patch.modes[side] !== LINK);
     if (!patch.isBinary || !IMAGE.test(path))
       return { sides: files, lines: patch.lines, notes: notesOn(patch, this.change) };
-    const read = async (side) => ({ side, blob: await (await this.#get("file", { side })).blob() });
-    return { sides: files, images: await Promise.all(files.map(read)) };
+    return { sides: files, images: await Promise.all(files.map((side) => this.#readImage(side))) };
   }
 
-  async #download(side) {
-    this.downloadError = null;
-    try {
-      await saveFile(await this.#get("file", { side }), this.change.path.split("/").at(-1));
-    } catch (error) {
-      this.downloadError = error;
-    }
+  /** The list gives the size of one side only. The other may be too large to read. */
+  async #readImage(side) {
+    const response = await this.#get("file", { side });
+    if (response.headers.get("Content-Length") <= LARGEST)
+      return { side, blob: await response.blob() };
+    await response.body.cancel();
+    return { side };
+  }
+
+  #download(side) {
+    const { path } = this.change;
+    download(this, path.split("/").at(-1), `/v1/runs/${this.runId}/file`, {
+      ...this.span,
+      path,
+      side,
+    });
   }
 
   render() {
@@ -92,14 +101,15 @@ class ChangeView extends WorksteadElement {
     return html`
       ${doubt ? html`<p class="note warning">${t(doubt)}</p>` : nothing}
       ${this.#content.render((content) => this.#renderContent(content))}
-      ${errorNotice(this.downloadError)}
     `;
   }
 
   #renderContent({ notes = [], lines, images, sides = [] }) {
     const image = ({ side, blob }) =>
-      html`<workstead-image-side .side=${side} .blob=${blob}></workstead-image-side>`;
-    const download = (side) => html`
+      !blob
+        ? note("tooLarge")
+        : html`<workstead-image-side .side=${side} .blob=${blob}></workstead-image-side>`;
+    const button = (side) => html`
       <button
         class="button quiet small"
         aria-label=${t(`download_${side}`)}
@@ -109,15 +119,15 @@ class ChangeView extends WorksteadElement {
       </button>
     `;
     return html`
-      ${notes.map((note) => html`<p class="note">${note}</p>`)}
+      ${notes.map(note)}
       ${lines?.length ? html`<workstead-diff-lines .lines=${lines}></workstead-diff-lines>` : nothing}
       ${images ? html`<div class="images">${images.map(image)}</div>` : nothing}
-      ${sides.length ? html`<footer class="actions">${sides.map(download)}</footer>` : nothing}
+      ${sides.length ? html`<footer class="actions">${sides.map(button)}</footer>` : nothing}
     `;
   }
 }
 
-/** What the lines alone do not say. */
+/** What the lines alone do not say, as keys of strings. */
 function notesOn({ lines, modes, isBinary, isCut, isUtf8 }, { kind, change }) {
   const notes = Object.entries({
     linkTarget: kind === "symlink" || modes.before === LINK,
@@ -126,10 +136,10 @@ function notesOn({ lines, modes, isBinary, isCut, isUtf8 }, { kind, change }) {
     binary: isBinary,
     cut: isCut && !isBinary,
     notUtf8: !isUtf8,
-  }).flatMap(([note, applies]) => (applies ? [t(note)] : []));
+  }).flatMap(([key, applies]) => (applies ? [key] : []));
   if (notes.length || lines.length) return notes;
-  if (change !== "modified") return [t("empty")];
-  return [t(kind === "document" ? "sameText" : "onlyPermissions")];
+  if (change !== "modified") return ["empty"];
+  return [kind === "document" ? "sameText" : "onlyPermissions"];
 }
 
 customElements.define("workstead-change", ChangeView);

@@ -1,5 +1,7 @@
 import { Api } from "../api/client.js";
 import { WorksteadElement } from "../ui/element.js";
+import { saveFile } from "../ui/save-file.js";
+import { errorNotice } from "../ui/states.js";
 import { html, keyed, nothing } from "../vendor/lit.js";
 import "./run-list.js";
 
@@ -11,6 +13,7 @@ class Changes extends WorksteadElement {
     fetch: { attribute: false },
     conversationId: { attribute: "conversation-id" },
     runId: { attribute: "run-id" },
+    downloadError: { state: true },
   };
 
   #api;
@@ -19,14 +22,27 @@ class Changes extends WorksteadElement {
     if (["baseUrl", "token", "fetch"].some((name) => changed.has(name))) this.#api = new Api(this);
   }
 
+  async #download(event) {
+    event.stopPropagation();
+    const { name, request } = event.detail;
+    this.downloadError = null;
+    try {
+      await saveFile(await request(), name);
+    } catch (error) {
+      this.downloadError = error;
+    }
+  }
+
   render() {
     if (!(this.token || this.fetch) || !(this.conversationId || this.runId)) return nothing;
     const runs = html`<workstead-runs
       .api=${this.#api}
       .conversationId=${this.conversationId}
       .runId=${this.runId}
+      @workstead-download=${this.#download}
     ></workstead-runs>`;
-    return keyed([this.baseUrl, this.conversationId, this.runId].join(), runs);
+    const source = [this.baseUrl, this.conversationId, this.runId].join();
+    return [errorNotice(this.downloadError), keyed(source, runs)];
   }
 }
 

@@ -102,13 +102,12 @@ class DiffLines extends WorksteadElement {
   }
 }
 
-/** Where as many lines were added as were removed, each is taken for a rewrite of the other. */
+/** The first lines that were added are taken for rewrites of those removed just before. */
 function pairUp(lines) {
   const partners = new Map();
   const kinds = lines.map(({ kind }) => kind[0]).join("");
-  for (const { 1: removed, 2: added = "", index } of kinds.matchAll(/(r+)(a+)?/g)) {
-    if (removed.length !== added.length) continue;
-    for (let at = index; at < index + removed.length; at++) {
+  for (const { 1: removed, 2: added, index } of kinds.matchAll(/(r+)(a*)/g)) {
+    for (let at = index; at < index + Math.min(removed.length, added.length); at++) {
       const [older, newer] = [lines[at], lines[at + removed.length]];
       partners.set(older, newer).set(newer, older);
     }
@@ -119,8 +118,10 @@ function pairUp(lines) {
 function withWordsMarked({ text }, partner) {
   const words =
     partner && diffWordsWithSpace(partner.text, text, { maxEditLength: MOST_WORD_EDITS });
-  const own = words?.filter(({ removed }) => !removed);
-  return own?.map(({ value, added }) => (added ? html`<mark>${value}</mark>` : value)) ?? text;
+  // Marks would only clutter lines that have no word in common.
+  if (!words?.some(({ value, added, removed }) => !added && !removed && value.trim())) return text;
+  const own = words.filter(({ removed }) => !removed);
+  return own.map(({ value, added }) => (added ? html`<mark>${value}</mark>` : value));
 }
 
 customElements.define("workstead-diff-lines", DiffLines);

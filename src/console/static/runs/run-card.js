@@ -16,6 +16,7 @@ class RunCard extends WorksteadElement {
     open: { state: true },
     span: { state: true },
     undoing: { state: true },
+    latestUndo: { state: true },
   };
 
   static styles = [
@@ -33,6 +34,14 @@ class RunCard extends WorksteadElement {
       }
       header > .grow {
         flex-basis: 220px;
+      }
+      .summary {
+        gap: var(--space-3);
+        margin-left: auto;
+      }
+      .notice {
+        padding-block: var(--space-2);
+        border-radius: 0;
       }
       strong {
         font-weight: 600;
@@ -59,9 +68,6 @@ class RunCard extends WorksteadElement {
         .body {
           display: block;
         }
-        header {
-          justify-content: flex-end;
-        }
         workstead-steps {
           --steps-height: 190px;
           width: auto;
@@ -86,6 +92,13 @@ class RunCard extends WorksteadElement {
     if (this.open) this.#announce("run-open", { run_id: this.run.id });
   }
 
+  #noteUndo({ detail: undo }) {
+    const { origin, undos } = this.undoing.run;
+    this.latestUndo = { ...undo, origin, undos: undos + 1 };
+    this.find("workstead-change-list")?.clearSelection();
+    this.#announce("undo", { run: undo });
+  }
+
   #announce(name, detail) {
     this.emit(`workstead-${name}`, detail, { bubbles: true, composed: true });
   }
@@ -102,12 +115,15 @@ class RunCard extends WorksteadElement {
               <span class="facts row wrap small muted">${this.#renderFacts(run)}</span>
             </span>
           </button>
-          ${countsLabel(run.counts)} ${this.linksConversation ? conversationLink(run) : nothing}
-          ${total(run.counts) || run.status === "running" ? this.#renderUndo(run) : nothing}
+          <div class="summary row">
+            ${countsLabel(run.counts)} ${this.linksConversation ? conversationLink(run) : nothing}
+            ${total(run.counts) || run.status === "running" ? this.#renderUndo(run) : nothing}
+          </div>
         </header>
+        <div role="status">${this.latestUndo ? this.#renderOutcome(this.latestUndo) : nothing}</div>
         ${this.open ? this.#renderBody(run) : nothing}
       </section>
-      ${this.undoing ? this.#renderDialog(run) : nothing}
+      ${this.undoing ? this.#renderDialog(this.undoing) : nothing}
     `;
   }
 
@@ -130,9 +146,21 @@ class RunCard extends WorksteadElement {
 
   #renderUndo(run) {
     const action = isUndo(run) ? "redo" : "undo";
-    return html`<button class="button small" @click=${() => (this.undoing = {})}>
+    return html`<button
+      class="button small"
+      @click=${() => (this.undoing = { run, selection: {} })}
+    >
       ${icon(action)}${t(action)}
     </button>`;
+  }
+
+  #renderOutcome(undo) {
+    const count = formatCount(total(undo.counts));
+    return html`<div class="notice success">
+      ${icon("check")}
+      <p class="grow">${t(isUndo(undo) ? "undone" : "redone", { count })}</p>
+      ${this.#renderUndo(undo)}
+    </div>`;
   }
 
   #renderBody(run) {
@@ -141,7 +169,7 @@ class RunCard extends WorksteadElement {
       .api=${this.api}
       .run=${run}
       .span=${this.span}
-      @undo=${({ detail }) => (this.undoing = detail)}
+      @undo=${({ detail }) => (this.undoing = { run, selection: detail })}
     ></workstead-change-list>`;
     return html`
       <div class="body">
@@ -156,12 +184,12 @@ class RunCard extends WorksteadElement {
     `;
   }
 
-  #renderDialog(run) {
+  #renderDialog({ run, selection }) {
     return html`<workstead-undo-dialog
       .api=${this.api}
-      .run=${run}
-      .selection=${this.undoing}
-      @undone=${({ detail }) => this.#announce("undo", { run: detail })}
+      .run=${run.id === this.run.id ? this.run : run}
+      .selection=${selection}
+      @undone=${this.#noteUndo}
       @close=${() => (this.undoing = null)}
     ></workstead-undo-dialog>`;
   }

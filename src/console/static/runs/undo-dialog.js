@@ -34,7 +34,6 @@ class UndoDialog extends WorksteadElement {
         overflow-wrap: anywhere;
       }
       .choice {
-        align-items: baseline;
         padding: var(--space-2) var(--space-3);
         border: 1px solid var(--border);
         border-radius: var(--radius);

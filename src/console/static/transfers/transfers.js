@@ -120,6 +120,9 @@ function withProgress({ body, headers }, onProgress) {
 
 export const transfers = new Transfers();
 
+// From elements that other pages embed too, and so cannot import this list.
+addEventListener("workstead-download", ({ detail }) => transfers.download(detail));
+
 addEventListener("beforeunload", (event) => {
   if (transfers.items.some(({ isPending }) => isPending)) event.preventDefault();
 });

@@ -1,0 +1,71 @@
+"""The console, in Chromium."""
+
+import statistics
+import time
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.rig import Result
+from tests.support.browser import Console, find_chromium
+from tests.support.client import User
+
+FILES = 10_000
+ROUNDS = 5
+LAYOUTS = {"100 folders": "{folder}/{number}.txt", "one folder": "{number}.txt"}
+
+
+def open_run(new_site):
+    """From a click on a conversation until the rows of its run's changes are painted."""
+    with (
+        new_site().serve() as server,
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=find_chromium()) as browser,
+    ):
+        token = server.command.token("ann")
+        user = User(server.http, token, server.command.workspace("ann"))
+        for title, layout in LAYOUTS.items():
+            _change_files(user, title, layout)
+            times = [_open(browser, server, token, title) for _ in range(ROUNDS)]
+            measure = f"Open a run that changed {FILES:,} files in {title}"
+            spread = f"{min(times):.2f}–{max(times):.2f} s"
+            yield Result(measure, spread, statistics.median(times), 1, "s")
+
+
+def _change_files(user, title, layout):
+    project = user.link(title)
+    conversation = user.start_conversation(title=title, project_id=project.id)
+    names = (layout.format(folder=number % 100, number=number) for number in range(FILES))
+    files = [user.workspace / title / name for name in names]
+    for file in files:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(f"{file.name}\n")
+    run = user.start_run(conversation)
+    for file in files:
+        file.write_text(f"{file.name}\nEdited.\n")
+    if (modified := user.finish_run(run).counts.modified) != FILES:
+        raise RuntimeError(f"{FILES} files were changed, but {modified} were counted.")
+
+
+def _open(browser, server, token, title):
+    """In a new profile, so that the view's scripts are not cached."""
+    with browser.new_context(base_url=server.url, locale="en-US") as context:
+        page = Console(context.new_page(), token).open()
+        link = page.get_by_role("link", name=title)
+        link.hover()
+        start = time.perf_counter()
+        link.dispatch_event("click")
+        # Playwright's own waits look less and less often, which would add to the time.
+        page.evaluate(_UNTIL_PAINTED)
+        return time.perf_counter() - start
+
+
+_UNTIL_PAINTED = """async () => {
+  const hosts = ["console", "frame", "conversation", "runs", "run", "change-list"];
+  const inside = (root, name) => root?.querySelector(`workstead-${name}`)?.shadowRoot;
+  const frame = () => new Promise(requestAnimationFrame);
+  while (!hosts.reduce(inside, document)?.querySelector(".change")) {
+    if (performance.now() > 60_000) throw new Error("No rows were shown.");
+    await frame();
+  }
+  await frame();
+}"""
