@@ -220,6 +220,7 @@ def test_the_example_page_starts_a_conversation(page, user):
     with page.expect_response(lambda response: response.request.method == "PATCH"):
         page.get_by_label("Message").fill("Typed later")
     assert [each.title for each in user.conversations()] == ["Typed later"]
+    expect(page.get_by_text("No runs yet")).to_be_visible()
 
 
 def test_a_folder_that_is_only_named_is_made_and_linked(console, user):
