@@ -84,7 +84,8 @@ def test_transfers_outlast_a_view_and_replace_only_when_told(console, page, user
     expect(transfers.locator(".badge")).to_have_text(["Uploaded", "Failed"])
     assert (notes.read_bytes(), user.tree()) == (large, ["notes.txt"])
     button(transfers, "Clear").press("Enter")
-    expect(page.get_by_role("main")).to_be_focused()
+    expect(transfers).to_have_count(0)
+    expect(page.locator("workstead-transfers")).to_be_focused()
 
 
 def test_a_dropped_file_that_failed_is_sent_again(console, page):
@@ -168,6 +169,7 @@ def test_what_goes_into_projects_is_shown_and_the_folder_stays_in_the_address(co
 
 def test_an_entry_is_renamed_moved_deleted_and_restored(console, user, axe):
     console.expect_failure("/restore", 409)
+    console.expect_failure("/tree", 404)  # A refresh can be under way as its folder goes.
     conversation = user.start_conversation()
     workdir = user.workspace / conversation.workdir_path
     (workdir / "old").mkdir()

@@ -118,7 +118,7 @@ class Frame extends WorksteadElement {
     return html`${narrow.matches ? this.#renderDrawer() : this.#renderAside()}
       <div class="column">
         <main tabindex="-1">${this.view}</main>
-        <workstead-transfers @emptied=${() => this.find("main").focus()}></workstead-transfers>
+        <workstead-transfers></workstead-transfers>
       </div>`;
   }
 

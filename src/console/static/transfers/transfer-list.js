@@ -68,18 +68,6 @@ class TransferList extends WorksteadElement {
     this.#count = length;
   }
 
-  /** Runs the action of a button that it takes away, and keeps the focus from falling to the page. */
-  async #act({ target }, action) {
-    const row = target.closest("li");
-    const near = [row, row?.nextElementSibling, row?.previousElementSibling, this.find(".option")];
-    await action();
-    await this.updateComplete;
-    if (target.isConnected) return;
-    const next = near.find((element) => element?.isConnected);
-    if (next) (next.querySelector("button:last-child") ?? next).focus();
-    else this.emit("emptied");
-  }
-
   render() {
     const { items } = transfers;
     if (!items.length) return nothing;
@@ -106,7 +94,7 @@ class TransferList extends WorksteadElement {
     const button = (label, least, applies, action) => {
       const chosen = items.filter(applies);
       if (chosen.length < least) return nothing;
-      const run = (event) => this.#act(event, () => chosen.forEach(action));
+      const run = () => chosen.forEach(action);
       return html`<button class="button quiet small" @click=${run}>${t(label)}</button>`;
     };
     const retry = (transfer) => transfers.retry(transfer);
@@ -147,7 +135,7 @@ class TransferList extends WorksteadElement {
         <button
           class="button quiet square small"
           aria-label=${t(isPending ? "cancel" : undo ? "remove" : "dismiss", { name })}
-          @click=${(event) => this.#act(event, () => transfers.remove(transfer))}
+          @click=${() => transfers.remove(transfer)}
         >
           ${icon("close")}
         </button>
@@ -157,7 +145,7 @@ class TransferList extends WorksteadElement {
 
   #renderRemedy(transfer) {
     if (transfer.status !== "conflict" && !transfer.canRetry) return nothing;
-    const retry = (event) => this.#act(event, () => transfers.retry(transfer));
+    const retry = () => transfers.retry(transfer);
     return html`<button class="button small" @click=${retry}>
       ${t(transfer.canRetry ? "retry" : "replace")}
     </button>`;
