@@ -117,7 +117,8 @@ class DocumentPage extends WorksteadElement {
       </header>
       <div class="page-header">
         ${segmented({
-          choices: this.client.mayWrite || unsaved ? ["read", "edit", "versions"] : ["read", "versions"],
+          choices:
+            this.client.mayWrite || unsaved ? ["read", "edit", "versions"] : ["read", "versions"],
           chosen: this.pane,
           unavailable: (record.locked || error?.isRefusal) && !unsaved && "edit",
           choose: (pane) => (this.pane = pane),

@@ -87,7 +87,10 @@ class DocumentsView extends WorksteadElement {
   render() {
     const { id } = this.route;
     if (id && this.#client) {
-      return html`<workstead-document .client=${this.#client} .documentId=${id}></workstead-document>`;
+      return html`<workstead-document
+        .client=${this.#client}
+        .documentId=${id}
+      ></workstead-document>`;
     }
     return html`
       <div class="page">

@@ -128,7 +128,8 @@ class Editor extends WorksteadElement {
     return html`
       <form class="stack" @submit=${this.#submit} @keydown=${this.#press}>
         <textarea aria-label=${t("markdown")} @input=${this.#type}></textarea>
-        ${errorNotice(error)} ${error ? html`<p class="muted small">${t("draftKept")}</p>` : nothing}
+        ${errorNotice(error)}
+        ${error ? html`<p class="muted small">${t("draftKept")}</p>` : nothing}
         ${this.theirs ? this.#renderConflict() : this.#renderActions(this.#renderSave())}
       </form>
     `;

@@ -12,7 +12,8 @@ export const t = translator({
     damaged_document: "The file is damaged, or is not what its name says.",
     undecodable_text: "The file is not readable text. Save it as UTF-8.",
     conversion_too_costly: "The file is too complex to convert. Try splitting it.",
-    "guest.knowledge_base_not_found": "{owner} does not share this knowledge base with you any more.",
+    "guest.knowledge_base_not_found":
+      "{owner} does not share this knowledge base with you any more.",
     "guest.forbidden": "{owner} lets you read this knowledge base, but not change it.",
     "guest.document_locked": "The document is locked, and only {owner} can unlock it.",
   },

@@ -45,7 +45,8 @@ export class ScopeList extends WorksteadElement {
             html`<ul class="list divided">
               ${repeat(all, ({ id }) => id, row)}
             </ul>`,
-          empty: () => this.filter ? emptyState("search", t("noNames", this)) : this.renderEmpty(),
+          empty: () =>
+            this.filter ? emptyState("search", t("noNames", this)) : this.renderEmpty(),
         })}
       </div>
     `;

@@ -78,7 +78,10 @@ class ShareDialog extends WorksteadElement {
               ${t("uid")}
               <input autofocus required pattern=".*\\S.*" autocomplete="off" autocapitalize="off" />
             </label>
-            <select aria-label=${t("access")} @change=${({ target }) => (this.access = target.value)}>
+            <select
+              aria-label=${t("access")}
+              @change=${({ target }) => (this.access = target.value)}
+            >
               ${accessOptions(this.access)}
             </select>
             <button class="button primary">${t("share")}</button>

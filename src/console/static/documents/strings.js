@@ -88,7 +88,8 @@ export const t = translator({
       "The original and every version are destroyed. This cannot be undone. History keeps the file’s name.",
     deleteBase: "Delete knowledge base",
     deleteBaseQuestion: "Delete “{base}” forever?",
-    deleteBaseWarning: "Its documents in every scope are destroyed, with their versions and the trash. This cannot be undone.",
+    deleteBaseWarning:
+      "Its documents in every scope are destroyed, with their versions and the trash. This cannot be undone.",
     repeatName: "Type its name to confirm",
     wrongName: "That is not its name.",
     actionsFor: "Actions for {name}",

@@ -31,7 +31,9 @@ class TrashList extends ScopeList {
       ${icon("document")}
       <div class="grow"><span class="name">${record.filename}</span>${facts(record)}</div>
       <div class="actions" role="group" aria-label=${record.filename} ?hidden=${!client.mayWrite}>
-        <button class="button small" @click=${run(restore)}>${icon("restore")}${t("restore")}</button>
+        <button class="button small" @click=${run(restore)}>
+          ${icon("restore")}${t("restore")}
+        </button>
         <button class="button small danger" ?hidden=${!client.isOwn} @click=${run(purge)}>
           ${t("purge")}
         </button>

@@ -13,7 +13,12 @@ import "./version-view.js";
 /** The versions of the document `record`: each one's text, and the difference between any two. */
 class Versions extends WorksteadElement {
   static properties = {
- record: { attribute: false }, mayRevert: { attribute: false }, from: { state: true }, to: { state: true }, opened: { state: true } };
+    record: { attribute: false },
+    mayRevert: { attribute: false },
+    from: { state: true },
+    to: { state: true },
+    opened: { state: true },
+  };
 
   static styles = css`
     table {
@@ -57,7 +62,9 @@ class Versions extends WorksteadElement {
 
   #versions = new PagedList(this, (cursor) => this.client.versions(this.record.id, cursor));
   #texts = new Loaded(this, () =>
-    Promise.all([this.from, this.to].map((version) => this.client.content(this.record.id, version))),
+    Promise.all(
+      [this.from, this.to].map((version) => this.client.content(this.record.id, version)),
+    ),
   );
   /** Until the user chooses two versions, the comparison is of the latest two. */
   #hasChosen = false;
@@ -154,7 +161,11 @@ class Versions extends WorksteadElement {
     return html`
       <tr>
         <th scope="row">
-          <button id="version-${version.version}" class="open" @click=${() => (this.opened = version)}>
+          <button
+            id="version-${version.version}"
+            class="open"
+            @click=${() => (this.opened = version)}
+          >
             ${name}
           </button>
           <span class="badge">${t(`cause.${version.cause}`)}</span>
