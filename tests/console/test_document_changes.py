@@ -19,9 +19,13 @@ def kb(user):
     return ScopeClient.create(user)
 
 
-def test_any_version_is_opened_downloaded_and_gone_back_to(console, kb, axe):
-    document = kb.add("plan.md", "First.\n")
-    page = console.open(f"documents/{document.id}?base=kb")
+def test_a_document_is_made_and_renamed_and_any_version_is_read_and_gone_back_to(console, kb):
+    page = console.open("documents")
+    button(page, "New document").click()
+    answer(page, "plan")
+    expect(page.get_by_label("Markdown text")).to_have_value("# plan\n")
+    button(page, "Cancel").click()
+    [document] = kb.items("/documents", filename="plan.md")
     button(page, "Lock").dblclick(delay=50)
     expect(button(page, "Rename")).to_be_disabled()
     button(page, "Unlock").click()
@@ -38,14 +42,13 @@ def test_any_version_is_opened_downloaded_and_gone_back_to(console, kb, axe):
     with page.expect_download() as download:
         act_on(page, "Version 1", "Download")
     assert download.value.suggested_filename == "roadmap.v1.md"
-    assert download.value.path().read_text() == "First.\n"
+    assert download.value.path().read_text() == "# plan\n"
     button(page, "Version 1").click()
-    expect(page.get_by_role("article")).to_have_text("First.")
-    axe()
+    expect(page.get_by_role("article")).to_have_text("plan")
     button(page, "Go back to this version").click()
     expect(names).to_have_text(["Version 3", "Version 2", "Version 1"])
     expect(button(page, "Version 1")).to_be_focused()
-    assert kb.versions(document)[-1] == ("reverted", "First.\n")
+    assert kb.versions(document)[-1] == ("reverted", "# plan\n")
 
 
 def test_a_save_says_what_happened_and_loses_nothing(console, kb):

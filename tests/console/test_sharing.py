@@ -7,7 +7,7 @@ from tests.support.console_steps import act_on, answer, button, link
 from tests.support.scope_client import ScopeClient
 
 
-def test_an_owner_grants_changes_revokes_and_deletes(console, user, axe):
+def test_an_owner_grants_changes_revokes_and_deletes(console, user):
     def grants():
         return [(grant.uid, grant.access) for grant in user.list("/v1/knowledge/kb/grants")]
 
@@ -18,7 +18,6 @@ def test_an_owner_grants_changes_revokes_and_deletes(console, user, axe):
     page.keyboard.press("Enter")
     expect(page.get_by_text("Not accepted")).to_be_visible()
     assert grants() == [("team/bob?", "read")]
-    axe()
     with page.expect_response(lambda response: response.request.method == "PUT"):
         page.get_by_label("Access of team/bob?").select_option(label="Can edit")
     assert grants() == [("team/bob?", "write")]
@@ -32,7 +31,7 @@ def test_an_owner_grants_changes_revokes_and_deletes(console, user, axe):
     expect(page.get_by_text("No knowledge base yet")).to_be_visible()
 
 
-def test_a_guest_accepts_searches_and_does_only_what_the_grant_allows(console, user, new_user, axe):
+def test_a_guest_accepts_searches_and_does_only_what_the_grant_allows(console, user, new_user):
     def grant(base, access):
         ok(owner.put(f"/v1/knowledge/{base}/grants/{user.uid}", json={"access": access}))
 
@@ -52,7 +51,6 @@ def test_a_guest_accepts_searches_and_does_only_what_the_grant_allows(console, u
     link(page, "Look first").click()
     expect(link(page, "theirs.md")).to_be_visible()
     expect(page.get_by_text("Drop files here")).to_have_count(0)
-    axe()
     button(page, "Accept").click()
     button(page, "Leave").click()
     expect(link(page, "mine.md")).to_be_visible()

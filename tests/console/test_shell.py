@@ -78,7 +78,7 @@ def test_both_languages_have_the_same_keys_and_placeholders(page):
 @pytest.mark.parametrize(
     ("theme", "viewport"), [("light", {"width": 1280, "height": 800}), ("dark", PHONE)]
 )
-def test_every_screen_is_accessible_and_fits(new_console, user, axe, theme, viewport):
+def test_every_screen_is_accessible_and_fits(new_console, user, new_user, axe, theme, viewport):
     project = user.link("reports", "Quarterly reports " * 10)
     conversation = user.start_conversation(title="Summary" * 30, project_id=project.id)
     user.change_conversation(conversation, pinned=True)
@@ -125,6 +125,20 @@ def test_every_screen_is_accessible_and_fits(new_console, user, axe, theme, view
     act_on(page, "long" * 50, "Delete")
     page.goto("/#/files?trash=1")
     check(button(page, "Empty trash"))
+
+    base, owner = "b" * 64, new_user()
+    document = ScopeClient.create(user, base).add("long" * 50 + ".md")
+    ScopeClient.create(owner, base)
+    for giver, uid in ((owner, user.uid), (user, "guest" * 20)):
+        ok(giver.put(f"/v1/knowledge/{base}/grants/{uid}", json={"access": "read"}))
+    page.goto("/#/documents")
+    check(button(page, "Accept"))
+    button(page, "Share").click()
+    check(page.get_by_text("Not accepted"))
+    page.goto(f"/#/documents/{document.id}?base={base}")
+    button(page, "Versions").click()
+    button(page, "Version 1").click()
+    check(page.get_by_role("article"))
 
 
 def test_the_first_load_is_small_and_does_not_grow_with_conversations(new_console, user):

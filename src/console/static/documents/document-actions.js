@@ -5,6 +5,18 @@ import { t } from "./strings.js";
 
 export const LONGEST_FILENAME = 1024;
 
+/** Makes a Markdown document, and opens it to edit. It cannot be empty, so it gets a heading. */
+export async function create(client) {
+  let record;
+  const submit = async (name) => {
+    const title = name.replace(/\.md$/i, "");
+    record = await client.create(`${title}.md`, `# ${title}\n`);
+  };
+  if (await ask({ heading: t("newDocument"), label: t("filename"), action: t("create"), submit })) {
+    location.hash = client.href({ id: record.id, new: 1 });
+  }
+}
+
 export const rename = (client, { id, filename }) =>
   ask({
     heading: t("renameHeading"),

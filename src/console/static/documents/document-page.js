@@ -1,5 +1,5 @@
 import { icon } from "../design/icons.js";
-import { addressParams } from "../shell/address.js";
+import { addressParams, keepInAddress } from "../shell/address.js";
 import { drafts } from "../shell/drafts.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Loaded } from "../ui/loaded.js";
@@ -48,7 +48,9 @@ class DocumentPage extends WorksteadElement {
 
   connectedCallback() {
     super.connectedCallback();
-    this.pane = drafts.has(this.documentId) ? "edit" : "read";
+    const isNew = addressParams().has("new");
+    keepInAddress({ new: "" });
+    this.pane = isNew || drafts.has(this.documentId) ? "edit" : "read";
     this.#document.load();
     followDocuments(this, () => this.isRunning("trash") || this.#document.load());
   }
@@ -59,7 +61,7 @@ class DocumentPage extends WorksteadElement {
     try {
       const [record] = await Promise.all([client.record(id), loadPanes()]);
       const last = this.#document.value;
-      const isSame = last?.record.version === record.version;
+      const isSame = last?.content.etag === `"${record.version}"`;
       return { record, content: isSame ? last.content : await client.content(id) };
     } catch (error) {
       // An edit stays in reach, whatever became of its document.
@@ -85,6 +87,7 @@ class DocumentPage extends WorksteadElement {
 
   async #finishEditing({ detail: saved }) {
     if (saved) this.#document.value.content = saved;
+    this.#document.load();
     this.#passageLine = 0;
     this.pane = "read";
     await this.updateComplete;

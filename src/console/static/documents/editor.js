@@ -110,7 +110,8 @@ class Editor extends WorksteadElement {
     this.theirs = null;
     this.#draft.content = saved;
     toast(t(this.#isChanged ? "savedInPart" : "saved"));
-    if (!this.#isChanged) this.#finish(saved);
+    // If this draft was discarded during the save, another may have begun.
+    if (!this.#isChanged && drafts.get(this.record.id) === this.#draft) this.#finish(saved);
   }
 
   async #cancel() {

@@ -51,12 +51,14 @@ export class ScopeClient {
 
   /** Resolves to `added`, `replaced` or `unchanged`. */
   async add(file, { replace, onProgress, signal }) {
-    const body = new FormData();
-    body.append("file", file);
-    const options = { body, onProgress, signal, query: { replace } };
+    const options = { body: formWith(file), onProgress, signal, query: { replace } };
     const { status } = await this.#request("POST", "/documents", options);
     if (status === 201) return "added";
     return replace ? "replaced" : "unchanged";
+  }
+
+  create(filename, text) {
+    return this.#json("POST", "/documents", { body: formWith(new File([text], filename)) });
   }
 
   record(id) {
@@ -122,4 +124,10 @@ export class ScopeClient {
       .request(method, basePath(base) + path, scoped)
       .catch((problem) => inOwnWords(problem, owner));
   }
+}
+
+function formWith(file) {
+  const form = new FormData();
+  form.append("file", file);
+  return form;
 }

@@ -3,14 +3,17 @@ import { chooseFiles, dropTarget } from "../files/choosing.js";
 import { transfers } from "../transfers/transfers.js";
 import { WorksteadElement } from "../ui/element.js";
 import { css, html } from "../vendor/lit.js";
+import { create } from "./document-actions.js";
 import { t } from "./strings.js";
 
-/** Takes files dropped or picked, and adds them to the transfers. */
+/** Takes files dropped or picked, and adds them to the transfers. Or starts a document by hand. */
 class Uploads extends WorksteadElement {
   static properties = { client: { attribute: false } };
 
   static styles = css`
     .zone {
+      flex-wrap: wrap;
+      justify-content: flex-end;
       gap: var(--space-3);
       padding: var(--space-4);
       border: 1px dashed var(--border-strong);
@@ -23,6 +26,9 @@ class Uploads extends WorksteadElement {
       width: 20px;
       height: 20px;
       color: var(--accent);
+    }
+    .grow {
+      flex-basis: 240px;
     }
     p {
       overflow-wrap: anywhere;
@@ -51,9 +57,12 @@ class Uploads extends WorksteadElement {
           <strong>${t("drop")}</strong>
           <p class="muted small">${t("formats", { place: this.client.label() })}</p>
         </div>
-        <button class="button primary" @click=${() => chooseFiles((files) => this.#add(files))}>
-          ${t("pick")}
-        </button>
+        <div class="actions">
+          <button class="button" @click=${() => create(this.client)}>${t("newDocument")}</button>
+          <button class="button primary" @click=${() => chooseFiles((files) => this.#add(files))}>
+            ${t("pick")}
+          </button>
+        </div>
       </div>
     `;
   }
