@@ -110,7 +110,7 @@ def test_the_time_control_shows_the_past_and_says_so(console, user, axe):
     page.get_by_role("button", name="placed Plan in").click()
     expect(banner).to_be_visible()
     expect(past(page, "Projects")).to_have_text(["Draft projects/q1"])
-    expect(past(page, "Conversations")).to_have_text(["Plan Draft"])
+    expect(past(page, "Conversations")).to_have_text(["Plan Draft · projects/q1"])
     expect(past(page, "Visible roots")).to_have_text(["projects/q1"])
     axe()
     page.get_by_role("slider").press("ArrowRight")
@@ -182,7 +182,7 @@ def test_rows_and_the_past_use_the_names_of_their_time(console, user):
     )
     assert len(lookups) == 1
     page.get_by_role("button", name="archived Plan").click()
-    expect(past(page, "Archived conversations")).to_have_text(["Plan Draft"])
+    expect(past(page, "Archived conversations")).to_have_text(["Plan Draft · app"])
     past(page, "Documents").get_by_text("Global").click()
     expect(past(page, "Documents").last).to_have_text("a.md kb")
     page.get_by_label("Kind of event").select_option(label="Project renamed")
@@ -190,7 +190,7 @@ def test_rows_and_the_past_use_the_names_of_their_time(console, user):
 
     def is_as_it_was_left():
         expect(sentences(page)).to_have_count(1)
-        expect(past(page, "Archived conversations")).to_have_text(["Plan Draft"])
+        expect(past(page, "Archived conversations")).to_have_text(["Plan Draft · app"])
 
     page.reload()
     is_as_it_was_left()

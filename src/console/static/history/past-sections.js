@@ -5,7 +5,7 @@ const project = ({ name, workdir_path }) => ({ icon: "folder", name, detail: wor
 const conversation = ({ title, pinned, project }) => ({
   icon: pinned ? "pin" : "chat",
   name: title || t("untitled"),
-  detail: project.name ?? project.workdir_path,
+  detail: [project.name, project.workdir_path].filter(Boolean).join(" · "),
 });
 
 const documentRow = ({ filename, knowledge_base, locked, deleted_at }) => ({

@@ -13,7 +13,7 @@ import { sidebarStyles } from "./styles.js";
 class ProjectGroup extends WorksteadElement {
   static properties = {
     project: { attribute: false },
-    hasNamesake: { attribute: false },
+    distinction: { attribute: false },
     open: { state: true },
     inspected: { state: true },
   };
@@ -98,7 +98,7 @@ class ProjectGroup extends WorksteadElement {
         ${icon("folder")}
         <span class="grow truncate">
           ${name}
-          ${this.hasNamesake ? html`<span class="small muted truncate">${path}</span>` : nothing}
+          ${this.distinction ? html`<span class="small muted truncate">${this.distinction}</span>` : nothing}
         </span>
       </a>
     `;

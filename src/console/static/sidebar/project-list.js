@@ -1,3 +1,4 @@
+import { distinction } from "../projects/namesakes.js";
 import { WorksteadElement } from "../ui/element.js";
 import { RecordList } from "../ui/record-list.js";
 import { html, repeat } from "../vendor/lit.js";
@@ -6,10 +7,6 @@ import { t } from "./strings.js";
 import { sidebarStyles } from "./styles.js";
 
 const OPEN_AT_FIRST = 5;
-
-const asRead = (name) => name.normalize("NFKC").toLowerCase();
-
-const areNamesakes = (one, other) => one !== other && asRead(one.name) === asRead(other.name);
 
 class ProjectList extends WorksteadElement {
   static styles = sidebarStyles;
@@ -30,7 +27,7 @@ class ProjectList extends WorksteadElement {
     <workstead-project-group
       .api=${this.api}
       .project=${project}
-      .hasNamesake=${this.#projects.items.some((other) => areNamesakes(project, other))}
+      .distinction=${distinction(project, this.#projects.items)}
       .opensAtFirst=${index < OPEN_AT_FIRST}
     ></workstead-project-group>
   `;
