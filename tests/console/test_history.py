@@ -132,9 +132,6 @@ def test_a_run_is_named_in_place_of_its_user(console, user):
     page = console.open("history")
     expect(sentences(page).first).to_have_text(f"Run {run.id[:8]} wrote the file app/plan.md")
     expect(page.get_by_role("link", name="Open the run")).to_have_count(2)
-    expect(page.get_by_role("link", name="Open the run").first).to_have_attribute(
-        "href", f"#/runs/{run.id}"
-    )
     user.finish_run(run)
     page.get_by_role("combobox", name="Run", exact=True).fill(run.id[:8])
     page.keyboard.press("Enter")
@@ -148,6 +145,10 @@ def test_a_run_is_named_in_place_of_its_user(console, user):
     page.get_by_role("combobox", name="Actor").fill(f"run:{run.id}")
     page.keyboard.press("Enter")
     expect(sentences(page)).to_have_count(1)
+    page.get_by_role("link", name="Open the run").click()
+    expect(page.locator("workstead-run")).to_contain_text("plan.md")
+    page.get_by_role("link", name="Open its conversation").click()
+    expect(page.get_by_role("heading", name="Plan", level=1)).to_be_visible()
 
 
 def test_rows_and_the_past_use_the_names_of_their_time(console, user):

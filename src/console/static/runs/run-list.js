@@ -63,7 +63,7 @@ class RunList extends WorksteadElement {
       .api=${this.api}
       .run=${run}
       .startsOpen=${index === 0 && !this.projectId}
-      .linksConversation=${Boolean(this.projectId)}
+      .linksConversation=${Boolean(this.projectId || this.linksConversations)}
     ></workstead-run>`;
   }
 }

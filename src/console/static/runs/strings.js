@@ -3,6 +3,7 @@ import { translator } from "../i18n/language.js";
 export const t = translator({
   en: {
     runs: "Runs",
+    oneRun: "Run",
     noRuns: "No runs yet. When an agent works here, you can see what it changed, and undo it.",
     untitled: "Run of {time}",
     undid: "Undo of “{name}”",
@@ -113,6 +114,7 @@ export const t = translator({
   },
   zh: {
     runs: "运行",
+    oneRun: "运行",
     noRuns: "还没有运行。智能体在这里工作后，你可以查看并撤销它的更改。",
     untitled: "{time} 的运行",
     undid: "撤销“{name}”",

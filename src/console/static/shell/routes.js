@@ -2,6 +2,7 @@ const VIEWS = {
   new: { tag: "workstead-draft", module: "../conversations/draft-view.js" },
   conversations: { tag: "workstead-conversation", module: "../conversations/conversation-view.js" },
   projects: { tag: "workstead-project", module: "../project-page/project-view.js" },
+  runs: { tag: "workstead-run-view", module: "../runs/run-view.js" },
   archived: { tag: "workstead-archived", module: "../conversations/archived-view.js" },
   deleted: { tag: "workstead-deleted", module: "../conversations/deleted-view.js" },
   files: { tag: "workstead-files", module: "../files/files-view.js" },
