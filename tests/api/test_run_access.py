@@ -30,6 +30,7 @@ READS = {
     *(f"GET {_BASE}/{it}" for it in ("documents", "trash", "stats", "search", "grep")),
     *(f"GET {_DOCUMENT}{it}" for it in ("", "/versions", "/content", "/raw")),
     *(f"GET {_RUN}{it}" for it in ("", "/steps", "/changes", "/file", "/diff")),
+    "GET /v1/search",
     f"POST {_RUN}/steps",
     f"POST {_RUN}/finish",
 }
@@ -41,6 +42,10 @@ WRITES = {
     f"DELETE {_FILES}/entry",
     f"POST {_FILES}/trash/{{entry_id}}/restore",
     f"POST {_BASE}/documents",
+    f"POST {_BASE}/documents/append",
+    f"POST {_DOCUMENT}/append",
+    f"POST {_DOCUMENT}/revert",
+    f"PATCH {_DOCUMENT}",
     f"PUT {_DOCUMENT}/content",
     f"DELETE {_DOCUMENT}",
     f"POST {_BASE}/trash/{{document_id}}/restore",

@@ -10,14 +10,21 @@ from playwright.sync_api import expect
 
 from tests.support import postgres
 from tests.support.client import User, ok
-from tests.support.console_steps import button, link
+from tests.support.console_steps import button, link, review_and_undo
 from tests.support.nginx import documented_location, nginx
 from tests.support.scope_client import ScopeClient
 from tests.support.server import Server, wait_until
 
 PLATFORM_PAGE = """<!doctype html><html lang="en"><link rel="icon" href="data:,">
 <script type="module" src="{url}/console/picker/picker.js"></script>
+<script type="module" src="{url}/console/runs/changes.js"></script>
 <workstead-picker id="picker" base-url="{url}"></workstead-picker>
+<workstead-changes id="changes" base-url="{url}"></workstead-changes>
+<script>
+  addEventListener("workstead-start", ({{ detail }}) => {{
+    changes.conversationId = detail.conversation.id;
+  }});
+</script>
 """
 
 
@@ -60,16 +67,24 @@ def new_project(user, path, name):
     return user.link(path, name)
 
 
-def test_a_platforms_page_starts_a_conversation(deployment, platform, user, page):
+def test_a_platforms_page_starts_work_and_undoes_it(deployment, platform, user, page):
     project = new_project(platform, "reports", "Reports")
     page.goto(deployment.platform)
-    page.evaluate("token => { picker.token = token }", user.token)
+    page.evaluate("token => { picker.token = changes.token = token }", user.token)
     page.get_by_role("button", name="Project: ").click()
     page.locator(":popover-open").get_by_role("button", name="Reports").click()
     # Larger than the one megabyte that nginx takes by default.
     page.evaluate("picker.attach(new File([new Uint8Array(2e6)], 'data.bin'))")
     [conversation] = platform.conversations()
     assert conversation.project_id == project.id
+    assert platform.tree("reports") == ["reports/data.bin"]
+
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    run = platform.start_run(conversation, label="Summarize")
+    file = f"/v1/conversations/{conversation.id}/workspace/file?path=summary.txt"
+    ok(platform.as_run(run).put(file, content="All zeros.\n"), 201)
+    platform.finish_run(run)
+    review_and_undo(page, "summary.txt", "All zeros.")
     assert platform.tree("reports") == ["reports/data.bin"]
 
 

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.console_steps import act_on, answer, button, heading, link
+from tests.support.console_steps import act_on, answer, button, heading, link, review_and_undo
 from tests.support.scope_client import ScopeClient
 from tests.support.server import wait_until
 
@@ -14,7 +14,7 @@ def browser(firefox):
 
 
 def test_a_days_work(console, user, axe, tmp_path, firefox_downloads):
-    user.link("reports", "Reports")
+    project = user.link("reports", "Reports")
     kb = ScopeClient.create(user)
     page = console.open()
     assert "Firefox" in page.evaluate("navigator.userAgent")
@@ -27,7 +27,21 @@ def test_a_days_work(console, user, axe, tmp_path, firefox_downloads):
     act_on(page.locator("workstead-sidebar"), "Plan", "Rename")
     answer(page, "Budget")
     expect(heading(page)).to_have_text("Budget")
+
+    [conversation] = user.conversations()
+    run = user.start_run(conversation)
+    (user.workspace / "reports/costs.txt").write_text("Rent is due.\n")
+    user.finish_run(run)
+    review_and_undo(page, "costs.txt", "Rent is due.")
+    assert user.tree("reports") == []
     axe()
+
+    link(page.get_by_role("main"), "Reports").click()
+    button(page, "Add instructions").click()
+    page.get_by_role("textbox", name="Instructions").fill("Be brief.")
+    button(page, "Save").dblclick()
+    expect(button(page, "Edit instructions")).to_be_visible()
+    assert user.project(project.id).instructions == "Be brief."
 
     policy = tmp_path / "policy.md"
     policy.write_text("# Refunds\n\nThe manager approves each refund.\n")
@@ -41,6 +55,11 @@ def test_a_days_work(console, user, axe, tmp_path, firefox_downloads):
     button(page, "policy.md").click()
     expect(page.locator("workstead-preview")).to_contain_text("The manager approves")
     page.keyboard.press("Escape")
+    act_on(page, "policy.md", "Delete")
+    button(page, "Trash").click()
+    button(page, "Restore policy.md").click()
+    expect(page.get_by_text("The trash is empty")).to_be_visible()
+    assert user.tree() == ["reports", "policy.md"]
 
     link(page, "Documents").click()
     with page.expect_file_chooser() as chooser:
@@ -62,4 +81,8 @@ def test_a_days_work(console, user, axe, tmp_path, firefox_downloads):
     expect(page.get_by_text("Live", exact=True)).to_be_visible()
     user.link("site", "Website")
     expect(page.locator(".sentence").first).to_contain_text("created the project Website")
+    page.locator(".sentence").last.click()
+    past = page.get_by_role("region", name="Projects", exact=True).last
+    expect(past.get_by_role("listitem")).to_contain_text(["Reports"])
+    expect(past).not_to_contain_text("Website")
     axe()

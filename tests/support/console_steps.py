@@ -36,6 +36,15 @@ def choose_file(control, name, content=b"text"):
     chooser.value.set_files({"name": name, "mimeType": "text/plain", "buffer": content})
 
 
+def review_and_undo(page, path, line):
+    """Read a line in the diff of the only run on the page, which changed one file, and undo it."""
+    page.get_by_text(path, exact=True).and_(page.locator("workstead-run *")).click()
+    expect(page.locator("workstead-run code").last).to_contain_text(line)
+    button(page.locator("workstead-run"), "Undo").click()
+    button(page.locator("workstead-undo-dialog"), "Undo (1)").click()
+    expect(button(page, "Redo")).to_be_visible()
+
+
 class Interception:
     """Holds matching requests until the test says what becomes of each."""
 

@@ -29,7 +29,7 @@ from ..http.conditional import check_read
 from ..http.download import BYTES, DOWNLOADED, INERT, RANGE_PARAMETERS, Download
 from ..http.openapi import always
 from ..http.parameters import AsOf, Cursor, Limit, PathId
-from ..http.problems import documented
+from ..http.problems import Responses, documented
 from ..http.request import AuthenticatedRequest, Route, in_thread
 from ..http.responses import (
     CHANGED,
@@ -92,6 +92,9 @@ _CONVERTING: list[type[errors.WorksteadError]] = [
     errors.TooLarge,
     *errors.Unconvertible.__subclasses__(),
 ]
+_APPENDED: Responses = {
+    200: CHANGED[200] | {"model": Document, "description": "It was there already, or a repeat."}
+}
 _APPENDING = (*_CHANGING, errors.TooLarge, errors.EmptyDocument, errors.RequestIdReused)
 _MARKDOWN = {"text/markdown": {"schema": {"type": "string"}}}
 _FILE = {"type": "string", "format": "binary"}
@@ -180,7 +183,9 @@ def list_documents(
 
 
 @router.post(
-    "/documents/append", status_code=201, responses=created(Document) | documented(*_APPENDING)
+    "/documents/append",
+    status_code=201,
+    responses=created(Document) | _APPENDED | documented(*_APPENDING),
 )
 def append_by_name(
     selector: ToWrite, body: AppendByName, request: AuthenticatedRequest, response: Response
