@@ -37,7 +37,7 @@ def test_a_days_work(console, user, axe, tmp_path, firefox_downloads):
     axe()
 
     link(page.get_by_role("main"), "Reports").click()
-    button(page, "Add instructions").click()
+    button(page, "Edit instructions").click()
     page.get_by_role("textbox", name="Instructions").fill("Be brief.")
     button(page, "Save").dblclick()
     expect(button(page, "Edit instructions")).to_be_visible()
