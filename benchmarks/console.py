@@ -25,10 +25,12 @@ def open_run(new_site):
         user = User(server.http, token, server.command.workspace("ann"))
         for title, layout in LAYOUTS.items():
             _change_files(user, title, layout)
-            times = [_open(browser, server, token, title) for _ in range(ROUNDS)]
+            rounds = [_open(browser, server, token, title) for _ in range(ROUNDS)]
+            times, requests = zip(*rounds, strict=True)
             measure = f"Open a run that changed {FILES:,} files in {title}"
             spread = f"{min(times):.2f}–{max(times):.2f} s"
-            yield Result(measure, spread, statistics.median(times), 1, "s")
+            figures = f"{spread}, of which the changes take {statistics.median(requests):.0f} ms"
+            yield Result(measure, figures, statistics.median(times), 1, "s")
 
 
 def _change_files(user, title, layout):
@@ -47,7 +49,10 @@ def _change_files(user, title, layout):
 
 
 def _open(browser, server, token, title):
-    """In a new profile, so that the view's scripts are not cached."""
+    """The seconds in all, and the milliseconds of the request for changes.
+
+    It uses a new profile, so that the view's scripts are not cached.
+    """
     with browser.new_context(base_url=server.url, locale="en-US") as context:
         page = Console(context.new_page(), token).open()
         link = page.get_by_role("link", name=title)
@@ -55,8 +60,8 @@ def _open(browser, server, token, title):
         start = time.perf_counter()
         link.dispatch_event("click")
         # Playwright's own waits look less and less often, which would add to the time.
-        page.evaluate(_UNTIL_PAINTED)
-        return time.perf_counter() - start
+        request = page.evaluate(_UNTIL_PAINTED)
+        return time.perf_counter() - start, request
 
 
 _UNTIL_PAINTED = """async () => {
@@ -68,4 +73,6 @@ _UNTIL_PAINTED = """async () => {
     await frame();
   }
   await frame();
+  const requests = performance.getEntriesByType("resource");
+  return requests.find(({ name }) => name.includes("/changes?")).duration;
 }"""
