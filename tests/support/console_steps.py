@@ -42,7 +42,7 @@ def review_and_undo(page, path, line):
     expect(page.locator("workstead-run code").last).to_contain_text(line)
     button(page.locator("workstead-run"), "Undo").click()
     button(page.locator("workstead-undo-dialog"), "Undo (1)").click()
-    expect(button(page, "Redo")).to_be_visible()
+    expect(page.get_by_role("region", name="Undo of")).to_be_visible()
 
 
 class Interception:
