@@ -59,7 +59,7 @@ def test_a_days_work(console, user, axe, tmp_path, firefox_downloads):
     button(page, "Trash").click()
     button(page, "Restore policy.md").click()
     expect(page.get_by_text("The trash is empty")).to_be_visible()
-    assert user.tree() == ["reports", "policy.md"]
+    assert user.tree() == ["policy.md", "reports"]
 
     link(page, "Documents").click()
     with page.expect_file_chooser() as chooser:
