@@ -9,9 +9,12 @@ from benchmarks.rig import Result
 from tests.support.browser import Console, find_chromium
 from tests.support.client import User
 
-FILES = 10_000
 ROUNDS = 5
-LAYOUTS = {"100 folders": "{folder}/{number}.txt", "one folder": "{number}.txt"}
+RUNS = {
+    "1 file": (1, 1),
+    "10,000 files in 100 folders": (10_000, 100),
+    "10,000 files in one folder": (10_000, 1),
+}
 
 
 def open_run(new_site):
@@ -23,29 +26,29 @@ def open_run(new_site):
     ):
         token = server.command.token("ann")
         user = User(server.http, token, server.command.workspace("ann"))
-        for title, layout in LAYOUTS.items():
-            _change_files(user, title, layout)
-            rounds = [_open(browser, server, token, title) for _ in range(ROUNDS)]
-            times, requests = zip(*rounds, strict=True)
-            measure = f"Open a run that changed {FILES:,} files in {title}"
-            spread = f"{min(times):.2f}–{max(times):.2f} s"
-            figures = f"{spread}, of which the changes take {statistics.median(requests):.0f} ms"
-            yield Result(measure, figures, statistics.median(times), 1, "s")
+        for title, (files, folders) in RUNS.items():
+            _change_files(user, title, files, folders)
+        # They take turns, so that drift in the machine hits all alike.
+        rounds = [[_open(browser, server, token, title) for title in RUNS] for _ in range(ROUNDS)]
+    for title, samples in zip(RUNS, zip(*rounds, strict=True), strict=True):
+        times, requests = zip(*samples, strict=True)
+        spread = f"{min(times):.2f}–{max(times):.2f} s"
+        figures = f"{spread}, of which the changes take {statistics.median(requests):.0f} ms"
+        yield Result(f"Open a run that changed {title}", figures, statistics.median(times), 1, "s")
 
 
-def _change_files(user, title, layout):
+def _change_files(user, title, count, folders):
     project = user.link(title)
     conversation = user.start_conversation(title=title, project_id=project.id)
-    names = (layout.format(folder=number % 100, number=number) for number in range(FILES))
-    files = [user.workspace / title / name for name in names]
+    files = [user.workspace / title / f"{it % folders}/{it}.txt" for it in range(count)]
     for file in files:
         file.parent.mkdir(exist_ok=True)
         file.write_text(f"{file.name}\n")
     run = user.start_run(conversation)
     for file in files:
         file.write_text(f"{file.name}\nEdited.\n")
-    if (modified := user.finish_run(run).counts.modified) != FILES:
-        raise RuntimeError(f"{FILES} files were changed, but {modified} were counted.")
+    if (modified := user.finish_run(run).counts.modified) != count:
+        raise RuntimeError(f"{count} files were changed, but {modified} were counted.")
 
 
 def _open(browser, server, token, title):

@@ -68,11 +68,13 @@ def test_every_kind_of_change_is_readable(console, user, work):
     numbered = "".join(f"line {number}\n" for number in range(1, 21))
     work.write({"text": numbered, "ends": "a\n", "latin": b"caf\xe9\n", "pic.png": png(20)})
     ScopeClient.create(user)
-    work.write({"script": "x", "private": "x", "secret": "s"})
+    work.write({"script": "x", "private": "x", "secret": "s", "swap": "x"})
     with work.run() as run:
         work.write({"text": numbered.replace("line 10", f"line {HOSTILE}"), "ends": "a\r\n"})
         work.write({"latin": b"caf\xe8\n", "pic.png": png(30), "blob": b"\0\1", "secret": "t"})
         work.write({"long": "x" * 2500 + "end\n" + "more of it\n" * 100_000, "node_modules/a": ""})
+        (work.path / "swap").unlink()
+        work.write({"swap/inner": "y"})
         (work.path / "huge").touch()
         os.truncate(work.path / "huge", 17 * 1024**2)
         (work.path / "script").chmod(0o755)
@@ -97,6 +99,7 @@ def test_every_kind_of_change_is_readable(console, user, work):
     for path, words in {
         "blob": "This is not text",
         "huge": "larger than 16 MB",
+        "swap": "A folder took the place",
         "script": "made executable",
         "private": "Only its permissions",
         "secret": "was forgotten",
@@ -118,6 +121,11 @@ def test_every_kind_of_change_is_readable(console, user, work):
     expect(long.locator("code").first).to_have_text("x" * 2500 + "end")
     long.locator("button.more").click()
     expect(long.locator(".line")).to_have_count(800)
+
+    console.expect_failure("/changes$", 410)
+    page.route("**/changes?*", lambda it: it.fulfill(status=410, json={"code": "history_expired"}))
+    run.get_by_label("Filter by path").fill("")
+    expect(run).to_contain_text("history has expired")
 
 
 def test_a_run_is_followed_live_then_undone_in_parts_and_redone(console, user, work):

@@ -68,11 +68,13 @@ class ChangeView extends WorksteadElement {
   async #read() {
     const { kind, kept, size, path, change } = this.change;
     if (!kept) return { notes: ["not_kept"] };
-    if (kind === "directory") return { notes: ["folder"] };
+    if (kind === "directory" && change !== "modified") return { notes: ["folder"] };
     const sides = kind === "file" ? SIDES[change] : [];
     if (size > LARGEST) return { sides, notes: ["tooLarge"] };
     const patch = await readPatch(await this.#get("diff"));
-    const files = sides.filter((side) => patch.modes[side] !== LINK);
+    // A file may have replaced a link or a folder, which cannot be downloaded.
+    const isNew = patch.modes.after && [LINK, undefined].includes(patch.modes.before);
+    const files = isNew ? sides.slice(-1) : sides;
     if (!patch.isBinary || !IMAGE.test(path))
       return { sides: files, lines: patch.lines, notes: notesOn(patch, this.change) };
     return { sides: files, images: await Promise.all(files.map((side) => this.#readImage(side))) };
@@ -131,6 +133,7 @@ class ChangeView extends WorksteadElement {
 function notesOn({ lines, modes, isBinary, isCut, isUtf8 }, { kind, change }) {
   const notes = Object.entries({
     linkTarget: kind === "symlink" || modes.before === LINK,
+    nowFolder: kind === "directory" && modes.before,
     nowExecutable: modes.after === EXECUTABLE,
     notExecutable: modes.before === EXECUTABLE && modes.after,
     binary: isBinary,
@@ -138,7 +141,7 @@ function notesOn({ lines, modes, isBinary, isCut, isUtf8 }, { kind, change }) {
     notUtf8: !isUtf8,
   }).flatMap(([key, applies]) => (applies ? [key] : []));
   if (notes.length || lines.length) return notes;
-  if (change !== "modified") return ["empty"];
+  if (change !== "modified" || modes.after) return ["empty"];
   return [kind === "document" ? "sameText" : "onlyPermissions"];
 }
 
