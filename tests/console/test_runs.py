@@ -74,7 +74,7 @@ def test_every_kind_of_change_is_readable(console, user, work):
         work.write({"latin": b"caf\xe8\n", "pic.png": png(30), "blob": b"\0\1", "secret": "t"})
         work.write({"long": "x" * 2500 + "end\n" + "more of it\n" * 100_000, "node_modules/a": ""})
         (work.path / "swap").unlink()
-        work.write({"swap/inner": "y"})
+        (work.path / "swap").mkdir()
         (work.path / "huge").touch()
         os.truncate(work.path / "huge", 17 * 1024**2)
         (work.path / "script").chmod(0o755)
@@ -99,7 +99,7 @@ def test_every_kind_of_change_is_readable(console, user, work):
     for path, words in {
         "blob": "This is not text",
         "huge": "larger than 16 MB",
-        "swap": "A folder took the place",
+        "swap/": "A folder took the place",
         "script": "made executable",
         "private": "Only its permissions",
         "secret": "was forgotten",
