@@ -31,6 +31,8 @@ class RequestContext:
         self.status = 500
         self.credential: str | None = None
         self.permit: Permit | None = None
+        # Set by a poll that found nothing. An open console would fill the log with those.
+        self.is_idle_poll = False
 
     def acquire_permit(self, caller: Caller) -> Permit:
         self.credential = caller.credential
@@ -71,7 +73,7 @@ class RequestContextMiddleware:
         route = "other" if matched is None or isinstance(matched, Mount) else matched.path
         method = scope["method"] if scope["method"] in _METHODS else "OTHER"
         self._metrics.count_request(method, route, context.status, seconds)
-        if logger.isEnabledFor(logging.INFO):
+        if logger.isEnabledFor(logging.INFO) and not context.is_idle_poll:
             # Written here, since `logging` would cost a tenth of a quick request.
             with suppress(OSError):
                 sys.stderr.write(

@@ -16,6 +16,7 @@ from ...domain.errors import InvalidRequest, Unauthenticated, Unavailable
 from ...domain.paging import Window
 from ...domain.text import Id, Label, Text, canonical_id, compact_json
 from ...store.log_filters import Order, Wanted
+from ..http.context import REQUEST_CONTEXT
 from ..http.lifecycle import server_is_stopping
 from ..http.openapi import always
 from ..http.parameters import Cursor, Limit, OptionalMoment
@@ -113,6 +114,7 @@ def list_events(
     wanted = visible_to(request.caller, asked)
     feed = request.workstead.feed
     page = feed.page(wanted, after, Window(limit, cursor), order, period)
+    REQUEST_CONTEXT.get().is_idle_poll = not page.items
     items = ",".join(cloud_event(feed.source, record) for record in page.items)
     body = f'{{"items":[{items}],"next_cursor":{compact_json(page.next_cursor)}}}'
     return Response(body, media_type="application/json")

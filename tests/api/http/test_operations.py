@@ -80,6 +80,18 @@ def test_the_log_is_json_with_request_ids_and_no_token(server):
     assert ann.token not in server.stderr
 
 
+def test_a_poll_of_the_feed_is_logged_unless_it_finds_nothing(server):
+    ann = User(server.http, server.command.token("ann"))
+    ann.start_conversation()
+    news = ann.get("/v1/events")
+    idle = ann.get("/v1/events", params={"after": ok(news)["items"][-1].position})
+    refused = ann.get("/v1/events?after=-1")
+    server.stop()
+
+    logged = [it.headers["X-Request-ID"] in server.stderr for it in (news, idle, refused)]
+    assert logged == [True, False, True]
+
+
 def test_metrics_are_for_auditors_and_show_lag(http, alice, service, auditor):
     alice.start_conversation()
     problem(http.get("/metrics"), 401, "unauthenticated")
