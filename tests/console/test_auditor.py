@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from playwright.sync_api import expect
 
-from tests.support.console_steps import button
+from tests.support.console_steps import button, link
 from workstead.domain.identity import Role
 
 
@@ -61,11 +61,12 @@ def test_an_auditor_follows_users_looks_back_and_verifies(
     expect(page.get_by_role("link")).to_have_text(["History"])
 
 
-def test_a_program_s_token_is_told_what_it_is(console, console_workstead, new_user, user):
+def test_an_agent_s_token_signs_in_and_other_programs_are_told_why_not(
+    console, console_workstead, new_user, user
+):
     tokens = {
         "a service’s": holder(console_workstead, "service").token,
-        "an agent’s": new_user(user.uid, "agent").token,
-        "a run’s": user.start_run(user.start_conversation()).token,
+        "a run’s": user.start_run(user.start_conversation(title="Plan")).token,
     }
     page = console.page
     page.goto("/")
@@ -73,3 +74,6 @@ def test_a_program_s_token_is_told_what_it_is(console, console_workstead, new_us
         page.get_by_label("Token").fill(token)
         button(page, "Sign in").click()
         expect(page.get_by_role("alert")).to_contain_text(f"This is {whose} token")
+    page.get_by_label("Token").fill(new_user(user.uid, "agent").token)
+    button(page, "Sign in").click()
+    expect(link(page, "Plan")).to_be_visible()

@@ -93,6 +93,30 @@ def test_a_save_says_what_happened_and_loses_nothing(console, kb):
     assert kb.read(document) == "Theirs."
 
 
+def test_a_doubled_shortcut_saves_once_and_line_ends_are_kept(console, kb):
+    console.expect_failure("/content", 412)
+    document = kb.add("plan.md", "First.\n")
+    kb.put(document, "One.\r\nTwo.\r\n")
+    page, saves = console.open(f"documents/{document.id}?base=kb"), []
+    page.on("request", lambda request: request.method == "PUT" and saves.append(request))
+    text = page.get_by_label("Markdown text")
+    button(page, "Edit").click()
+    text.fill("One.\nTwo.\nThree.\n")
+    text.press("Control+s")
+    expect(page.get_by_role("article")).to_contain_text("Three.")
+    assert kb.read(document) == "One.\r\nTwo.\r\nThree.\r\n"
+
+    button(page, "Edit").click()
+    text.fill("Mine.")
+    kb.put(document, "Theirs.")
+    page.keyboard.down("Control")
+    page.keyboard.down("s")
+    expect(button(page, "Save mine anyway")).to_be_visible()
+    page.keyboard.down("s")  # The key is held, and repeats.
+    expect(button(page, "Save mine anyway")).to_be_visible()
+    assert (len(saves), kb.read(document)) == (2, "Theirs.")
+
+
 def test_scope_and_filter_outlive_a_visit_elsewhere_and_the_lists_are_live(console, user, kb):
     reports = kb.of(user.link("reports", "Reports"))
     reports.add("Q1 Plan.md")

@@ -88,6 +88,23 @@ def test_transfers_outlast_a_view_and_replace_only_when_told(console, page, user
     expect(page.locator("workstead-transfers")).to_be_focused()
 
 
+def test_a_stalled_upload_fails_and_lets_the_next_one_go(console, page, user):
+    console.expect_failure("/file")
+    uploads = Interception(page, "PUT", "**/file?*")
+    page.clock.install()
+    console.open("files")
+    for name in ("stalled.txt", "next.txt"):
+        choose_file(button(page, "Upload"), name)
+    uploads.next()
+    page.clock.fast_forward(21_000)
+    uploads.deliver()
+    transfers = page.get_by_role("region", name="Transfers")
+    expect(transfers.locator(".badge")).to_have_text(["Failed", "Uploaded"])
+    button(transfers, "Try again").click()
+    uploads.deliver()
+    expect(names(page)).to_have_text(["next.txt", "stalled.txt"])
+
+
 def test_a_dropped_file_that_failed_is_sent_again(console, page):
     console.expect_failure("/file")
     page.route("**/file?*", lambda route: route.abort(), times=1)

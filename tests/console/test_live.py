@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.client import ok
 from tests.support.console_steps import button, link
 
 
@@ -37,6 +38,17 @@ def test_a_burst_causes_few_reads_and_waits_for_an_open_menu(console, user):
     expect(titles).to_have_text(["Pinned Draft 39", "Newer"])
     expect(button(page, "Actions for Draft 39")).to_be_focused()
     assert len(reads) < 10
+
+
+def test_revoking_the_token_ends_an_idle_tabs_polling(console, page, user, console_workstead):
+    console.expect_failure("/v1/", 401)
+    page.clock.install()
+    expect(console.open("history").get_by_text("Live", exact=True)).to_be_visible()
+    console_workstead.tokens.revoke(ok(user.get("/v1/me")).token_id)
+    expect(page.get_by_role("alert")).to_contain_text("Your sign-in has expired")
+    page.evaluate("() => { window.asked = 0; window.fetch = () => window.asked++; }")
+    page.clock.run_for(60_000)
+    assert page.evaluate("window.asked") == 0
 
 
 # Each `fetch` ignores its signal, as an embedder's may. A download gets a byte every 15 seconds.

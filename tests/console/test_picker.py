@@ -231,6 +231,9 @@ def test_a_folder_that_is_only_named_is_made_and_linked(console, user):
     button(page, "clients").dblclick(delay=60)
     expect(button(page, "acme")).to_be_visible()
     button(page, "New folder").click()
+    for blank in ("", "  "):
+        page.get_by_label("Folder name").fill(blank)
+        expect(button(page, "Create project")).to_be_disabled()
     page.get_by_label("Folder name").fill("gamma")
     expect(page.get_by_text("Chosen:")).to_have_text("Chosen: clients/gamma")
     button(page, "Create project").dblclick()
@@ -271,8 +274,7 @@ def test_a_start_with_no_answer_times_out_and_outlasts_a_reload(console, page, u
     user.link("reports")
     page.clock.install()
     pick(console.open(), "reports")
-    with page.expect_response("**/v1/me"):
-        start(page, "Plan")
+    start(page, "Plan")
     creations.next().fetch()
     page.clock.fast_forward(60_000)
     expect(page.get_by_text("Not confirmed yet")).to_be_visible()
@@ -285,6 +287,43 @@ def test_a_start_with_no_answer_times_out_and_outlasts_a_reload(console, page, u
     expect(heading(page)).to_have_text("Better plan")
     assert [each.title for each in user.conversations()] == ["Better plan"]
     assert "workstead.draft" not in page.evaluate("Object.keys(sessionStorage).join()")
+
+
+def test_a_start_with_no_answer_outlasts_a_visit_elsewhere(console, page, user, creations):
+    def visit(view, shown):
+        link(page, view).click()
+        expect(heading(page)).to_have_text(shown)
+
+    console.expect_failure("/v1/conversations")
+    console.open()
+    start(page, "Lost")
+    creations.lose_answer()
+    expect(page.get_by_text("Not confirmed yet")).to_be_visible()
+    for _ in range(2):
+        visit("Archived", "Archived")
+        visit("New conversation", "Start a conversation")
+        expect(page.get_by_label("Title")).to_have_value("Lost")
+    button(page, "Start").click()
+    creations.deliver()
+    expect(heading(page)).to_have_text("Lost")
+
+    # An answer that comes while the user is elsewhere settles that draft.
+    for title in ("Late", "Next"):
+        visit("New conversation", "Start a conversation")
+        start(page, title)
+        visit("Archived", "Archived")
+        with page.expect_response("**/v1/conversations"):
+            creations.deliver()
+        expect(link(page, title)).to_be_visible()
+    assert [each.title for each in user.conversations()] == ["Next", "Late", "Lost"]
+
+    visit("New conversation", "Start a conversation")
+    start(page, "Secret")
+    creations.lose_answer()
+    button(page, "Settings and sign out").click()
+    button(page, "Sign out").click()
+    expect(button(page, "Sign in")).to_be_visible()
+    assert page.evaluate("sessionStorage.length") == 0
 
 
 def test_after_a_reload_only_the_same_user_and_thread_take_up_a_start(page, user, new_user, embed):

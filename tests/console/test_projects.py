@@ -2,7 +2,15 @@
 
 from playwright.sync_api import expect
 
-from tests.support.console_steps import HOSTILE, Interception, answer, button, heading, link
+from tests.support.console_steps import (
+    HOSTILE,
+    Interception,
+    answer,
+    button,
+    choose_file,
+    heading,
+    link,
+)
 from tests.support.scope_client import ScopeClient
 
 
@@ -40,7 +48,7 @@ def test_editing_instructions_loses_no_typing_and_no_change_of_another(console, 
     button(page, "Edit instructions").click()
     editor.fill("Mine")
     user.change_project(project, name="Figures")
-    editor.press("Control+s")
+    editor.press("Control+S")  # As with Caps Lock on.
     slow = saves.next()
     editor.fill("Mine, and more")
     slow.continue_()
@@ -81,3 +89,12 @@ def test_a_failure_that_asks_for_a_relink_has_the_button(console, user):
     button(question, "Promote").click()
     expect(heading(page)).to_have_text("Site")
     assert user.project(conversation.project_id).workdir_path == "site"
+
+
+def test_a_failed_attachment_has_one_relink_button(console, user):
+    console.expect_failure("/v1/conversations", 409)
+    project = user.link("gone")
+    (user.workspace / "gone").rmdir()
+    page = console.open(f"new?project={project.id}")
+    choose_file(button(page, "Attach files"), "a.txt")
+    expect(button(page.get_by_role("region", name="Transfers"), "Relink")).to_have_count(1)

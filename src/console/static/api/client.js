@@ -12,6 +12,8 @@ const never = () => new Promise(() => {});
  * Emits `change` (`detail.path`) after each write, and `unauthenticated` on a 401.
  */
 export class Api extends EventTarget {
+  /** Whose token it is, where that is known. */
+  uid;
   #baseUrl;
   #token;
   #fetch;

@@ -86,7 +86,7 @@ class DraftView extends WorksteadElement {
     return this.find("workstead-picker");
   }
 
-  /** After a reload, shows the title of a start that had no answer. */
+  /** After a reload or a visit elsewhere, shows the title of a start that had no answer. */
   #showUnconfirmed({ detail: { state } }) {
     if (state === "unconfirmed") this.find("#title").value ||= this.#picker.fields.title ?? "";
   }

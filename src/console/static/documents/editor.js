@@ -1,6 +1,7 @@
 import { icon } from "../design/icons.js";
 import { drafts } from "../shell/drafts.js";
 import { WorksteadElement } from "../ui/element.js";
+import { isSave } from "../ui/gestures.js";
 import { confirm } from "../ui/questions.js";
 import { errorNotice } from "../ui/states.js";
 import { toast } from "../ui/toast.js";
@@ -64,7 +65,7 @@ class Editor extends WorksteadElement {
   }
 
   #press(event) {
-    if (event.key?.toLowerCase() === "s" && (event.ctrlKey || event.metaKey)) this.#submit(event);
+    if (isSave(event)) this.#submit(event);
   }
 
   /** Only the button under a conflict overrides it, so no repeated key can. */

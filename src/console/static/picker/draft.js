@@ -12,7 +12,7 @@ export class Draft {
   /** What was sent, until the server is known to have refused it. */
   request = null;
   #requestId = newRequestId();
-  /** Whether the request's id is from before the page was loaded. */
+  /** Whether the request's id is from an earlier picker. */
   #inherited = false;
   #creation = null;
   #onChange;

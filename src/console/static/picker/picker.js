@@ -101,7 +101,9 @@ class Picker extends WorksteadElement {
 
   disconnectedCallback() {
     super.disconnectedCallback();
-    this.#savedRequest.forget();
+    // The console comes back to the same draft. An embedder's next picker may be for another.
+    if (this.api) this.#savedRequest.release();
+    else this.#savedRequest.forget();
     this.#saveTitle();
   }
 
@@ -163,6 +165,7 @@ class Picker extends WorksteadElement {
     this.#draft = new Draft((draft) => {
       if (draft !== this.#draft) return;
       if (this.isConnected) this.#savedRequest.keep(this.#api, draft);
+      else if (["draft", "started"].includes(draft.state)) this.#savedRequest.forget();
       this.requestUpdate();
       this.#announce("state-change", { state: draft.state });
       if (draft.conversation) this.#announce("start", { conversation: draft.conversation });

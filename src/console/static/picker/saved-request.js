@@ -1,3 +1,5 @@
+const PREFIX = "workstead.draft ";
+
 /** The ids of requests that a picker in this page has made or taken over. */
 const claimed = new Set();
 
@@ -33,7 +35,12 @@ export class SavedRequest {
     if (key && read(key)?.request.request_id === request.request_id) sessionStorage.removeItem(key);
   }
 
-  /** Whether this picker left a request before the page was loaded. */
+  /** Leaves the request for the next picker in this place. */
+  release() {
+    claimed.delete(this.#written?.request.request_id);
+  }
+
+  /** Whether an earlier picker in this place left a request. */
   get isWaiting() {
     const saved = read(this.#key);
     return Boolean(saved) && !claimed.has(saved.request.request_id);
@@ -61,12 +68,19 @@ export class SavedRequest {
     const { id, baseUrl } = this.#picker;
     const pickers = [...this.#picker.getRootNode().querySelectorAll("workstead-picker")];
     const place = [baseUrl, location.pathname, id || pickers.indexOf(this.#picker)];
-    return `workstead.draft ${JSON.stringify(place)}`;
+    return PREFIX + JSON.stringify(place);
   }
+}
+
+/** For signing out: a request holds a title and a project's name. */
+export function forgetSavedRequests() {
+  for (const key of Object.keys(sessionStorage))
+    if (key.startsWith(PREFIX)) sessionStorage.removeItem(key);
 }
 
 /** A token does not show whose it is, and may be a new one after a reload. */
 const userOf = (api) =>
+  api.uid ??
   api.get("/v1/me").then(
     ({ uid }) => uid,
     () => undefined,

@@ -2,6 +2,7 @@ import { icon } from "../design/icons.js";
 import "../documents/difference.js";
 import { drafts } from "../shell/drafts.js";
 import { WorksteadElement } from "../ui/element.js";
+import { isSave } from "../ui/gestures.js";
 import { confirm } from "../ui/questions.js";
 import { errorNotice } from "../ui/states.js";
 import { toast } from "../ui/toast.js";
@@ -65,7 +66,7 @@ class Instructions extends WorksteadElement {
   }
 
   #press(event) {
-    if (event.key === "s" && (event.ctrlKey || event.metaKey)) this.#submit(event);
+    if (isSave(event)) this.#submit(event);
   }
 
   #submit(event) {

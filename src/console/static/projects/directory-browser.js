@@ -8,12 +8,11 @@ import { t } from "./strings.js";
 
 /**
  * Walks the workspace's folders. The choice is the open one, or a new one in it whose name is being
- * typed. `navigate` carries the open folder's path, and `name` what is typed.
+ * typed. `navigate` carries the open folder's path, and `name` what is typed, or null once that ends.
  */
 class DirectoryBrowser extends WorksteadElement {
   static properties = {
     path: {},
-    naming: { state: true },
     name: { state: true },
     error: { state: true },
   };
@@ -63,13 +62,18 @@ class DirectoryBrowser extends WorksteadElement {
   }
 
   get #choice() {
-    return this.name ? joinPath(this.path, this.name) : this.path;
+    if (!this.#isNaming) return this.path;
+    return this.name && joinPath(this.path, this.name);
+  }
+
+  get #isNaming() {
+    return typeof this.name === "string";
   }
 
   /** Makes the new folder, if one is being named. Resolves to whether the choice then exists. */
   makeChoice() {
     return this.once("folder", async () => {
-      if (!this.name) return true;
+      if (!this.name) return !this.#isNaming;
       try {
         const { path } = await this.api.post(`${WORKSPACE}/directory`, { path: this.#choice });
         await this.#open(path);
@@ -87,15 +91,15 @@ class DirectoryBrowser extends WorksteadElement {
   }
 
   async #open(path) {
-    Object.assign(this, { path, naming: false, error: null });
-    this.#setName("");
+    Object.assign(this, { path, error: null });
+    this.#setName(null);
     this.emit("navigate", path);
     await this.updateComplete;
     this.find('[aria-current="true"]').focus();
   }
 
   async #startNaming() {
-    this.naming = true;
+    this.#setName("");
     await this.updateComplete;
     this.find("input").focus();
   }
@@ -116,7 +120,7 @@ class DirectoryBrowser extends WorksteadElement {
     return html`
       <div class="stack tight">
         <div class="card">
-          ${this.naming ? this.#renderNaming() : this.#renderLocation()}
+          ${this.#isNaming ? this.#renderNaming() : this.#renderLocation()}
           <div class="folders">
             ${this.#folders.render({
               items: (folders) => folders.map((folder) => this.#renderFolder(folder)),

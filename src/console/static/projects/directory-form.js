@@ -52,7 +52,7 @@ export class DirectoryForm extends WorksteadElement {
             <button type="button" class="button" @click=${this.#close}>${t("cancel")}</button>
             <button
               class="button primary"
-              ?disabled=${!complete || !(this.path || this.newFolder) || this.busy}
+              ?disabled=${!complete || !(this.newFolder ?? this.path) || this.busy}
             >
               ${action}
             </button>

@@ -1,3 +1,4 @@
+import { forgetSavedRequests } from "../picker/saved-request.js";
 import { transfers } from "../transfers/transfers.js";
 import { WorksteadElement } from "../ui/element.js";
 import { dismissQuestions } from "../ui/questions.js";
@@ -89,6 +90,7 @@ class Console extends WorksteadElement {
 
   #forgetUser() {
     drafts.clear();
+    forgetSavedRequests();
     // The address can hold what the user searched for.
     history.replaceState(null, "", "#/new");
     this.#lastUid = undefined;

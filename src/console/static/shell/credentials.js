@@ -27,14 +27,15 @@ export function tokenIn(text) {
   return text.replace(/^.*\bbearer\s/is, "").replace(/[\s\p{Cf}"'`“”‘’<>]/gu, "");
 }
 
-/** Resolves to `{ api, uid, token }` for a user's token, or an auditor's, which has a null `uid`. */
+/** Resolves to `{ api, uid, token }` for a token that may sign in. An auditor's `uid` is null. */
 export async function identify(token) {
   // No header can carry other characters, and `fetch` would report them as a network failure.
   if (!/^[!-~]+$/.test(token)) throw new Problem({ status: 401, code: "unauthenticated" });
   const api = new Api({ baseUrl: ROOT, token });
   const { uid, role } = await api.get("/v1/me");
-  // Those of the other roles are for programs, and much of the console would refuse them.
-  if (!["user", "auditor"].includes(role))
+  // A service's token names no user, and a run's reaches too little of what the console shows.
+  if (!["user", "agent", "auditor"].includes(role))
     throw new Problem({ status: 403, code: `${role}_token` });
+  api.uid = uid;
   return { api, uid, token };
 }

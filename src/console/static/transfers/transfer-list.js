@@ -127,7 +127,7 @@ class TransferList extends WorksteadElement {
         <div class="about grow row">
           <span class="truncate" title=${name}>${name}</span>
           ${place ? html`<a class="small truncate" href=${place.href}>${place.label}</a>` : nothing}
-          ${status === "failed" ? html`<span class="muted small">${explain(error)}</span>${relinkButton(error, () => transfers.retry(transfer))}` : nothing}
+          ${status === "failed" ? html`<span class="muted small">${explain(error)}</span>` : nothing}
         </div>
         ${renderStatus(transfer)}
         ${error ? relinkButton(error, () => transfers.retry(transfer)) : nothing}

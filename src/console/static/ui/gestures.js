@@ -50,7 +50,7 @@ watch("keydown", (event) => {
 
 watch("input", () => (lastPress = undefined));
 
-const isSave = ({ key, ctrlKey, metaKey }) => (ctrlKey || metaKey) && key?.toLowerCase() === "s";
+export const isSave = ({ key, ctrlKey, metaKey }) => (ctrlKey || metaKey) && key?.toLowerCase() === "s";
 
 /** Whether the key does something there, as opposed to typing or scrolling. */
 function acts(key, target) {
