@@ -58,11 +58,17 @@ REQUEST = """async ([method, path, bytes]) => {
         if (bytes--) setTimeout(() => sent(stream.enqueue(new Uint8Array(1))), 15000);
     });
     const answer = () => new Response(new ReadableStream({ pull }));
-    const api = new Api({ fetch: () => (bytes ? answer() : new Promise(() => {})) });
     const start = Date.now();
+    let seconds;
+    const fetch = (url, { signal }) => {
+        // By the time that the failure has passed through a stream, the clock may have run on.
+        signal.onabort = () => (seconds = Math.round((Date.now() - start) / 1000));
+        return bytes ? answer() : new Promise(() => {});
+    };
+    const api = new Api({ fetch });
     window.outcome = api.request(method, path)
         .then((response) => response.text())
-        .catch(({ code }) => [code, Math.round((Date.now() - start) / 1000)]);
+        .catch(({ code }) => [code, seconds]);
 }"""
 
 
