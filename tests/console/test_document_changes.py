@@ -169,3 +169,22 @@ def test_what_a_conversion_left_out_is_listed(console, kb):
     page = console.open(f"documents/{document.id}?base=kb")
     page.get_by_text("could not be read").click()
     expect(page.get_by_text("Image · cell 1")).to_be_visible()
+    page.evaluate("document.documentElement.lang = 'zh-CN'")
+    expect(page.get_by_text("图片 · 第 1 个单元格")).to_be_visible()
+    expect(button(page, "重命名")).to_be_visible()
+
+
+def test_a_comparison_numbers_its_lines_and_skips_those_far_from_a_change(console, kb):
+    text = "".join(f"line {number}\n" for number in range(1, 21))
+    document = kb.add("log.md", text)
+    kb.put(document, text.replace("line 10\n", "new\nline ten\n"))
+    page = console.open(f"documents/{document.id}?base=kb")
+    button(page, "Versions").click()
+    expect(lines := page.locator(".line")).to_have_count(9)
+    assert [" ".join(line.split()) for line in lines.all_inner_texts()[2:7]] == [
+        "9 9 line 9",
+        "10 − line 10",
+        "10 + new",
+        "11 + line ten",
+        "11 12 line 11",
+    ]

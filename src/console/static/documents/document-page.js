@@ -3,6 +3,7 @@ import { addressParams, keepInAddress } from "../shell/address.js";
 import { drafts } from "../shell/drafts.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Loaded } from "../ui/loaded.js";
+import { segmented } from "../ui/segmented.js";
 import { errorNotice } from "../ui/states.js";
 import { toastError } from "../ui/toast.js";
 import { css, html, nothing } from "../vendor/lit.js";
@@ -10,7 +11,6 @@ import { downloadOriginal, rename } from "./document-actions.js";
 import { facts, lockBadge } from "./facts.js";
 import { followDocuments } from "./following.js";
 import { omissionList } from "./omissions.js";
-import { segmented } from "./segmented.js";
 import { t } from "./strings.js";
 import { restore, trash } from "./trashing.js";
 
@@ -119,7 +119,7 @@ class DocumentPage extends WorksteadElement {
         ${facts(record)}
       </header>
       <div class="page-header">
-        ${segmented({
+        ${segmented(t, {
           choices:
             this.client.mayWrite || unsaved ? ["read", "edit", "versions"] : ["read", "versions"],
           chosen: this.pane,

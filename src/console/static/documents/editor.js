@@ -1,12 +1,12 @@
 import { icon } from "../design/icons.js";
 import { drafts } from "../shell/drafts.js";
+import "../ui/difference.js";
 import { WorksteadElement } from "../ui/element.js";
 import { isSave } from "../ui/gestures.js";
 import { confirm } from "../ui/questions.js";
 import { errorNotice } from "../ui/states.js";
 import { toast } from "../ui/toast.js";
 import { css, html, nothing } from "../vendor/lit.js";
-import "./difference.js";
 import { t } from "./strings.js";
 
 /** A text area ends every line with a line feed alone. */

@@ -1,10 +1,10 @@
 import { addressParams, keepInAddress } from "../shell/address.js";
 import { WorksteadElement } from "../ui/element.js";
 import "../ui/search-field.js";
+import { segmented } from "../ui/segmented.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import "./document-list.js";
 import "./passages.js";
-import { segmented } from "./segmented.js";
 import { t } from "./strings.js";
 import "./trash-list.js";
 import "./uploads.js";
@@ -58,7 +58,7 @@ class ScopeContents extends WorksteadElement {
       <div class="stack">
         ${client.mayWrite ? html`<workstead-document-uploads .client=${client}></workstead-document-uploads>` : nothing}
         <div class="toolbar row wrap">
-          ${segmented({
+          ${segmented(t, {
             choices: ["documents", "trash"],
             chosen: shown.tab === "trash" ? "trash" : "documents",
             choose: (tab) => this.#show({ tab: tab === "trash" ? tab : "", q: "" }),

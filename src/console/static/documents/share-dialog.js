@@ -31,6 +31,9 @@ class ShareDialog extends WorksteadElement {
       gap: var(--space-2);
       padding: var(--space-2) var(--space-3);
     }
+    li > .grow {
+      flex-basis: 80px;
+    }
     .nobody {
       padding: var(--space-4);
       text-align: center;

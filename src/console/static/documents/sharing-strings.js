@@ -27,7 +27,6 @@ export const t = translator({
     invalidUid: "That is not a user id.",
     leave: "Leave",
     left: "Left “{name}”.",
-    undo: "Undo",
   },
   zh: {
     share: "共享",
@@ -41,7 +40,7 @@ export const t = translator({
     everyone: "所有人",
     accepted: "已接受",
     offered: "未接受",
-    revoke: "撤销",
+    revoke: "收回",
     nobody: "尚未与任何人共享",
     offers: "共享邀请",
     offer: "{owner} 邀请你使用“{name}”",
@@ -51,10 +50,9 @@ export const t = translator({
     decline: "拒绝",
     declined: "已拒绝“{name}”。",
     acceptAfterAll: "改为接受",
-    revokeFrom: "撤销 {name} 的权限",
+    revokeFrom: "收回 {name} 的权限",
     invalidUid: "这不是有效的用户 ID。",
     leave: "退出",
     left: "已退出“{name}”。",
-    undo: "撤销",
   },
 });

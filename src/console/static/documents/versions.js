@@ -1,10 +1,10 @@
+import "../ui/difference.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Loaded } from "../ui/loaded.js";
 import "../ui/menu.js";
 import { PagedList } from "../ui/paged-list.js";
 import { emptyState } from "../ui/states.js";
 import { css, html, nothing, repeat } from "../vendor/lit.js";
-import "./difference.js";
 import { downloadVersion, revert } from "./document-actions.js";
 import { versionFacts } from "./facts.js";
 import { t } from "./strings.js";

@@ -4,6 +4,7 @@ import { addressParams, keepInAddress } from "../shell/address.js";
 import { transfers } from "../transfers/transfers.js";
 import { WorksteadElement } from "../ui/element.js";
 import "../ui/search-field.js";
+import { segmented } from "../ui/segmented.js";
 import { toastError } from "../ui/toast.js";
 import { css, html, live, nothing } from "../vendor/lit.js";
 import { FileActions } from "./actions.js";
@@ -174,12 +175,12 @@ class FileBrowser extends WorksteadElement {
 
   #renderFilters() {
     const { trash, find, contents, unlinked } = this.shown;
-    const either = (off, on, isOn, set) => html`
-      <div class="segmented">
-        <button aria-pressed=${!isOn} @click=${() => set("")}>${t(off)}</button>
-        <button aria-pressed=${Boolean(isOn)} @click=${() => set(1)}>${t(on)}</button>
-      </div>
-    `;
+    const either = (off, on, isOn, set) =>
+      segmented(t, {
+        choices: [off, on],
+        chosen: isOn ? on : off,
+        choose: (choice) => set(choice === on ? 1 : ""),
+      });
     const toggle = ({ target }) => this.#show({ unlinked: target.checked ? 1 : "" });
     return html`
       <div class="row wrap">

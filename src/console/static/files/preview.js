@@ -13,6 +13,9 @@ class Preview extends WorksteadElement {
   static properties = { listing: { state: true }, chosen: { state: true } };
 
   static styles = css`
+    .button[aria-expanded="true"] {
+      background: var(--sunken);
+    }
     :host {
       display: contents;
     }

@@ -1,5 +1,5 @@
 import { icon } from "../design/icons.js";
-import { language } from "../i18n/language.js";
+import { formatDay, formatTimeOfDay } from "../i18n/format.js";
 import { WorksteadElement } from "../ui/element.js";
 import { classMap, css, html, nothing, repeat } from "../vendor/lit.js";
 import { iconOf, kindOf, runOf } from "./event-types.js";
@@ -7,7 +7,7 @@ import { isAfter } from "./moment.js";
 import { nameIn, runDetails, sentence } from "./sentence.js";
 import { t } from "./strings.js";
 
-const dayOf = ({ time }) => new Date(time).toLocaleDateString(language(), { dateStyle: "full" });
+const dayOf = ({ time }) => formatDay(time);
 
 /** Events by day. Emits `travel` with a position to look back to, and `narrow` with filters. */
 class EventList extends WorksteadElement {
@@ -102,8 +102,7 @@ class EventList extends WorksteadElement {
             <span class="sentence">${sentence(event, this.names)}</span>
             <span class="details muted small">
               ${this.isAuditor ? html`<span class="badge"><bdi>${event.uid}</bdi></span>` : nothing}
-              <time datetime=${time}>${new Date(time).toLocaleTimeString(language())}</time> ·
-              ${details.join(" · ")}
+              <time datetime=${time}>${formatTimeOfDay(time)}</time> · ${details.join(" · ")}
             </span>
           </span>
         </button>

@@ -22,6 +22,10 @@ class Filters extends WorksteadElement {
       min-width: 0;
       font-size: var(--text-sm);
     }
+    .period {
+      flex: 1 1 410px;
+      min-width: 0;
+    }
     .field.time {
       flex-basis: 200px;
     }
@@ -57,7 +61,9 @@ class Filters extends WorksteadElement {
           ${this.isAuditor ? this.#renderText("user", ({ uid }) => uid) : nothing}
           ${this.#renderTypes()} ${this.#renderText("actor", ({ actor }) => actor)}
           ${this.#renderText("run", runOf, (id) => this.names.run(id).label ?? runName(id))}
-          ${this.#renderTime("since")} ${this.#renderTime("until")}
+          <div class="period row wrap">
+            ${this.#renderTime("since")} ${this.#renderTime("until")}
+          </div>
         </div>
         <div class="row wrap" ?hidden=${!isFiltered}>
           ${this.#renderSubject()}

@@ -11,3 +11,10 @@ export function formatSize(bytes) {
 export function formatTime(time, timeStyle = "short") {
   return new Date(time).toLocaleString(language(), { dateStyle: "medium", timeStyle });
 }
+
+export const formatDay = (time) =>
+  new Date(time).toLocaleDateString(language(), { dateStyle: "full" });
+
+export const formatTimeOfDay = (time) => new Date(time).toLocaleTimeString(language());
+
+export const formatCount = (count) => count.toLocaleString(language());

@@ -1,3 +1,5 @@
+import everyday from "./everyday-strings.js";
+
 const root = document.documentElement;
 
 /** Emits `change`. The page's `lang` decides, so an embedded picker follows its host. */
@@ -15,7 +17,7 @@ export const language = () => (root.lang.toLowerCase().startsWith("zh") ? "zh" :
  */
 export function translator(strings) {
   const t = (key, values = {}) =>
-    (strings[language()][key] ?? strings.en[key] ?? key).replace(
+    (strings[language()][key] ?? strings.en[key] ?? everyday[language()][key] ?? key).replace(
       /\{(\w+)\}/g,
       (_, name) => values[name],
     );

@@ -1,6 +1,6 @@
 import { icon } from "../design/icons.js";
-import "../documents/difference.js";
 import { drafts } from "../shell/drafts.js";
+import "../ui/difference.js";
 import { WorksteadElement } from "../ui/element.js";
 import { isSave } from "../ui/gestures.js";
 import { confirm } from "../ui/questions.js";

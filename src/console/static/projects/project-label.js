@@ -8,8 +8,7 @@ export const isAutomatic = (project) => project.selection_status === "implicit";
 
 export const projectPage = (project) => `#/projects/${project.id}`;
 
-export const projectLink = (project) =>
-  html`<a href=${projectPage(project)}>${projectName(project)}</a>`;
+const projectLink = (project) => html`<a href=${projectPage(project)}>${projectName(project)}</a>`;
 
 /** A conversation's project, which never changes. Only the console has a page for it to `link` to. */
 export const projectLabel = (project, { link = false } = {}) => html`

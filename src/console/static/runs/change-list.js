@@ -1,5 +1,5 @@
 import { icon } from "../design/icons.js";
-import { formatSize } from "../i18n/format.js";
+import { formatCount, formatSize } from "../i18n/format.js";
 import { WorksteadElement } from "../ui/element.js";
 import { PagedList } from "../ui/paged-list.js";
 import "../ui/search-field.js";
@@ -7,7 +7,7 @@ import { emptyState } from "../ui/states.js";
 import { css, html, live, nothing, repeat } from "../vendor/lit.js";
 import "./change-view.js";
 import { download } from "./download.js";
-import { changeSign, formatCount, isUndo, keyOf, labelStyles, pathLabel, total } from "./labels.js";
+import { changeSign, isUndo, keyOf, labelStyles, pathLabel, total } from "./labels.js";
 import { WHOLE_RUN } from "./step-list.js";
 import { t } from "./strings.js";
 

@@ -1,9 +1,9 @@
 import { icon } from "../design/icons.js";
 import { formatSize } from "../i18n/format.js";
+import "../ui/diff-lines.js";
 import { WorksteadElement } from "../ui/element.js";
 import { Loaded } from "../ui/loaded.js";
 import { css, html, nothing } from "../vendor/lit.js";
-import "./diff-lines.js";
 import { download } from "./download.js";
 import "./image-side.js";
 import { keyOf } from "./labels.js";

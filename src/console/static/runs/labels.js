@@ -1,12 +1,9 @@
-import { formatTime } from "../i18n/format.js";
-import { language } from "../i18n/language.js";
+import { formatCount, formatTime } from "../i18n/format.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import { t } from "./strings.js";
 
 const SIGNS = { added: "+", modified: "~", deleted: "−" };
 const TONES = { added: "success", modified: "warning", deleted: "danger" };
-
-export const formatCount = (count) => count.toLocaleString(language());
 
 export const total = ({ added, modified, deleted }) => added + modified + deleted;
 

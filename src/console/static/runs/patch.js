@@ -7,10 +7,7 @@ const KINDS = { " ": "same", "+": "added", "-": "removed" };
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-/**
- * Reads the first path of a git patch as `{ lines, modes, isBinary, isCut, isUtf8 }`. A line is
- * `{ kind, text, before, after, ending }`, with its number on each side, or `{ kind: "gap" }`.
- */
+/** Reads the first path of a git patch. Its `lines` are for `<workstead-diff-lines>`. */
 export async function readPatch(response) {
   const { bytes, isCut } = await readStart(response.body);
   const patch = { lines: [], modes: {}, isBinary: false, isCut, isUtf8: true };

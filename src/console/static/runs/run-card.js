@@ -1,9 +1,9 @@
 import { icon } from "../design/icons.js";
-import { formatTime } from "../i18n/format.js";
+import { formatCount, formatTime } from "../i18n/format.js";
 import { WorksteadElement } from "../ui/element.js";
 import { css, html, keyed, nothing } from "../vendor/lit.js";
 import "./change-list.js";
-import { countsLabel, formatCount, isUndo, labelStyles, titleOf, total } from "./labels.js";
+import { countsLabel, isUndo, labelStyles, titleOf, total } from "./labels.js";
 import { WHOLE_RUN } from "./step-list.js";
 import { t } from "./strings.js";
 import "./undo-dialog.js";

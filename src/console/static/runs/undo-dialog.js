@@ -1,10 +1,10 @@
 import { icon } from "../design/icons.js";
+import { formatCount } from "../i18n/format.js";
 import "../ui/dialog.js";
 import { WorksteadElement } from "../ui/element.js";
 import { errorNotice, loadingState } from "../ui/states.js";
-import { t as shared } from "../ui/strings.js";
 import { css, html, nothing } from "../vendor/lit.js";
-import { formatCount, isUndo, labelStyles, nameOf } from "./labels.js";
+import { isUndo, labelStyles, nameOf } from "./labels.js";
 import { t } from "./strings.js";
 import { changeGroup, conflictGroup, groupStyles, notKeptGroup } from "./undo-groups.js";
 import { Undo } from "./undo.js";
@@ -125,7 +125,7 @@ class UndoDialog extends WorksteadElement {
     if (this.error?.code === "run_in_progress") return this.#renderInProgress(this.error.run_id);
     if (this.preview) return this.#renderPreview(this.preview);
     if (!this.error) return loadingState();
-    return [errorNotice(this.error), this.#renderActions(shared("retry"), () => this.#look())];
+    return [errorNotice(this.error), this.#renderActions(t("retry"), () => this.#look())];
   }
 
   #renderInProgress(id) {
@@ -142,7 +142,7 @@ class UndoDialog extends WorksteadElement {
     const { choice, isUnconfirmed } = this.#undo;
     const { changes, conflicts, not_kept } = preview[choice];
     const label = isUnconfirmed
-      ? shared("retry")
+      ? t("retry")
       : t(`${this.#action}Count`, { count: formatCount(changes.length) });
     const left = new Set(conflicts.map(({ path }) => path));
     const fate = ({ path }) => (left.has(path) ? "willSkip" : "willOverwrite");
@@ -189,7 +189,7 @@ class UndoDialog extends WorksteadElement {
     return html`
       <div class="actions">
         <button class="button" @click=${this.#close}>
-          ${shared(label && !this.busy ? "cancel" : "close")}
+          ${t(label && !this.busy ? "cancel" : "close")}
         </button>
         ${label ? primary : nothing}
       </div>

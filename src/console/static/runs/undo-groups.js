@@ -1,5 +1,6 @@
+import { formatCount } from "../i18n/format.js";
 import { css, html, nothing } from "../vendor/lit.js";
-import { changeSign, formatCount, pathLabel } from "./labels.js";
+import { changeSign, pathLabel } from "./labels.js";
 import { t } from "./strings.js";
 
 const MOST_ROWS = 200;

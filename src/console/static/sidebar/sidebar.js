@@ -3,6 +3,7 @@ import { brand } from "../shell/brand.js";
 import { prefer, preference, switchLanguage } from "../shell/preferences.js";
 import { WorksteadElement } from "../ui/element.js";
 import "../ui/menu.js";
+import { segmented } from "../ui/segmented.js";
 import { css, html, nothing } from "../vendor/lit.js";
 import "./conversation-list.js";
 import "./project-list.js";
@@ -92,9 +93,12 @@ class Sidebar extends WorksteadElement {
 
   #renderConversations() {
     return html`
-      <div class="segmented" role="group" aria-label=${t("conversations")}>
-        ${["recent", "byProject"].map((grouping) => html`<button aria-pressed=${grouping === this.#grouping} @click=${() => this.#prefer("grouping", grouping)}>${t(grouping)}</button>`)}
-      </div>
+      ${segmented(t, {
+        label: t("conversations"),
+        choices: ["recent", "byProject"],
+        chosen: this.#grouping,
+        choose: (grouping) => this.#prefer("grouping", grouping),
+      })}
       <div class="lists">
         ${this.#grouping === "recent" ? html`<workstead-conversation-list .api=${this.api}></workstead-conversation-list>` : html`<workstead-project-list .api=${this.api}></workstead-project-list>`}
       </div>

@@ -1,14 +1,17 @@
-import { WorksteadElement } from "../ui/element.js";
+import { formatCount } from "../i18n/format.js";
 import { diffWordsWithSpace } from "../vendor/diff.js";
 import { css, html, nothing } from "../vendor/lit.js";
-import { formatCount } from "./labels.js";
-import { t } from "./strings.js";
+import { t } from "./diff-strings.js";
+import { WorksteadElement } from "./element.js";
 
 const LINES_AT_ONCE = 400;
 const LONG_LINE = 2000;
-const MOST_WORD_EDITS = 24;
+const MOST_WORD_EDITS = 40;
 
-/** The `lines` of a patch, numbered, with the words that changed marked. */
+/**
+ * The `lines` of a diff, with the words that changed marked. A line is
+ * `{ kind, text, before, after, ending }`, with its number on each side, or `{ kind: "gap" }`.
+ */
 class DiffLines extends WorksteadElement {
   static properties = { lines: { attribute: false }, shown: { state: true } };
 
@@ -34,6 +37,10 @@ class DiffLines extends WorksteadElement {
       overflow-wrap: anywhere;
       tab-size: 4;
       white-space: pre-wrap;
+    }
+    ins,
+    del {
+      text-decoration: none;
     }
     mark {
       background: color-mix(in srgb, var(--tone) 24%, transparent);
@@ -89,7 +96,7 @@ class DiffLines extends WorksteadElement {
     const ending = showsEnding ? html`<span class="aside">${t(line.ending)}</span>` : nothing;
     return html`<div class="line ${tone}">
       <span>${line.before}</span><span>${line.after}</span><span>${sign}</span>
-      <code>${this.#renderText(line, partner)}${ending}</code>
+      <code>${asChange(line.kind, this.#renderText(line, partner))}${ending}</code>
     </div>`;
   }
 
@@ -100,6 +107,11 @@ class DiffLines extends WorksteadElement {
     const more = html`<button class="aside" @click=${() => this.#expand(line)}>${label}</button>`;
     return [line.text.slice(0, LONG_LINE), more];
   }
+}
+
+function asChange(kind, text) {
+  if (kind === "same") return text;
+  return kind === "added" ? html`<ins>${text}</ins>` : html`<del>${text}</del>`;
 }
 
 /** The first lines that were added are taken for rewrites of those removed just before. */
