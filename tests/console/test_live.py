@@ -51,6 +51,20 @@ def test_revoking_the_token_ends_an_idle_tabs_polling(console, page, user, conso
     assert page.evaluate("window.asked") == 0
 
 
+def test_a_load_that_is_overtaken_waits_for_the_newer_value(page):
+    page.goto("/")
+    overtake = """async () => {
+        const { Loaded } = await import("/console/ui/loaded.js");
+        const reads = [() => "older", () => new Promise((give) => setTimeout(give, 0, "newer"))];
+        const loaded = new Loaded({ requestUpdate() {} }, () => reads.shift()());
+        const first = loaded.load();
+        loaded.refresh();
+        await first;
+        return loaded.value;
+    }"""
+    assert page.evaluate(overtake) == "newer"
+
+
 # Each `fetch` ignores its signal, as an embedder's may. A download gets a byte every 15 seconds.
 REQUEST = """async ([method, path, bytes]) => {
     const { Api } = await import("/console/api/client.js");

@@ -7,25 +7,29 @@ export class Loaded {
   #host;
   #fetchValue;
   #latest;
+  #reading;
 
   constructor(host, fetchValue) {
     this.#host = host;
     this.#fetchValue = fetchValue;
   }
 
+  /** Resolves once `value` is at least as new as this call, even if another load overtakes it. */
   load() {
-    return this.#read(() => true);
+    return (this.#reading = this.#read(() => true));
   }
 
   /** For following changes: a value that is shown stays, unless the server says that it is gone. */
   refresh() {
-    return this.#read((error) => !this.value || (error.isRefusal && error.status !== 429));
+    const isWorthShowing = (error) => !this.value || (error.isRefusal && error.status !== 429);
+    return (this.#reading = this.#read(isWorthShowing));
   }
 
   async #read(isWorthShowing) {
     const attempt = (this.#latest = Symbol());
     const [{ value, reason }] = await Promise.allSettled([this.#fetchValue()]);
-    if (attempt !== this.#latest || (reason && !isWorthShowing(reason))) return;
+    if (attempt !== this.#latest) return this.#reading;
+    if (reason && !isWorthShowing(reason)) return;
     this.value = value;
     this.#error = reason;
     this.#host.requestUpdate();
