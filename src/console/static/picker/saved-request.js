@@ -72,7 +72,7 @@ export class SavedRequest {
   }
 }
 
-/** For signing out: a request holds a title and a project's name. */
+/** For asking for a new draft, and for signing out: a request holds a title and a project. */
 export function forgetSavedRequests() {
   for (const key of Object.keys(sessionStorage))
     if (key.startsWith(PREFIX)) sessionStorage.removeItem(key);

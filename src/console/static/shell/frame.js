@@ -1,5 +1,6 @@
 import { Problem } from "../api/problem.js";
 import { icon } from "../design/icons.js";
+import { forgetSavedRequests } from "../picker/saved-request.js";
 import "../sidebar/sidebar.js";
 import "../transfers/transfer-list.js";
 import { WorksteadElement } from "../ui/element.js";
@@ -107,7 +108,9 @@ class Frame extends WorksteadElement {
   /** A link to the present address starts its view afresh, which makes a new draft. */
   #followSameLink(event) {
     const link = event.composedPath().find((node) => node instanceof HTMLAnchorElement);
-    if (link?.href === location.href) this.#navigate();
+    if (link?.href !== location.href) return;
+    if (this.route.name === "new") forgetSavedRequests();
+    this.#navigate();
   }
 
   #closeDrawer() {

@@ -50,7 +50,8 @@ watch("keydown", (event) => {
 
 watch("input", () => (lastPress = undefined));
 
-export const isSave = ({ key, ctrlKey, metaKey }) => (ctrlKey || metaKey) && key?.toLowerCase() === "s";
+export const isSave = ({ key, ctrlKey, metaKey }) =>
+  (ctrlKey || metaKey) && key?.toLowerCase() === "s";
 
 /** Whether the key does something there, as opposed to typing or scrolling. */
 function acts(key, target) {
