@@ -1,4 +1,4 @@
-"""The hooks and the sandbox in docs/runs.md, run as they are written."""
+"""The hooks in docs/local-runs.md and the sandbox in docs/runs.md, run as they are written."""
 
 import json
 import re
@@ -15,7 +15,8 @@ pytestmark = pytest.mark.parametrize("database_url", [None], ids=["sqlite"])
 
 @pytest.fixture
 def block(pytestconfig):
-    page = (pytestconfig.rootpath / "docs/runs.md").read_text()
+    docs = pytestconfig.rootpath / "docs"
+    page = (docs / "local-runs.md").read_text() + (docs / "runs.md").read_text()
     return lambda heading: re.search(rf"# {heading}\n.*?^```\w+\n(.*?)^```", page, re.M | re.S)[1]
 
 
