@@ -89,7 +89,7 @@ function folderName(name: string): string {
   return safe.slice(0, read).replace(/^[ .-]+|[ .-]+$/g, "") || "project";
 }
 
-/** FNV-1a, since a plain-http page has no `crypto.subtle`. */
+/** FNV-1a, since a plain-http page has no `crypto.subtle`. The Python client must match it. */
 function shortHash(text: string): string {
   let hash = 0x811c9dc5;
   for (const byte of new TextEncoder().encode(text)) hash = Math.imul(hash ^ byte, 0x01000193);

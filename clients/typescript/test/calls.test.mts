@@ -76,9 +76,9 @@ test("a project and its folder are made once, whichever answer is lost", async (
     faults.push(...Array(step).fill(passOn), loseAnswer);
     assert.equal((await user.projects.create(`Q/${step}`)).workdir_path, `Q-${step}`);
   }
-  const namesake = await user.projects.create("Q/0", { request_id: "again" });
-  assert.match(namesake.workdir_path, /^Q-0-\w{8}$/);
-  assert.equal((await user.projects.create("Q/0", { request_id: "again" })).id, namesake.id);
+  const namesake = await user.projects.create("Q/0", { request_id: "again 长" });
+  assert.equal(namesake.workdir_path, "Q-0-cb382c5c"); // As in the Python client.
+  assert.equal((await user.projects.create("Q/0", { request_id: "again 长" })).id, namesake.id);
   await assert.rejects(user.projects.create(""), sdk.InvalidRequest);
   assert.equal((await user.projects.list().all()).length, 5);
   assert.equal((await user.workspace.list().all()).length, 5);

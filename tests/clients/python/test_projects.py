@@ -35,6 +35,11 @@ def test_a_name_that_is_taken_gets_a_suffix(alice, name):
     assert alice.workspace.list(project.workdir_path).all() == []
 
 
+def test_the_suffix_is_the_one_that_the_typescript_client_chooses(alice):
+    alice.workspace.mkdir("Q-0")
+    assert alice.projects.create("Q/0", request_id="again 长").workdir_path == "Q-0-cb382c5c"
+
+
 @pytest.mark.parametrize("forward", [True, False])
 @pytest.mark.parametrize("step", ["/directory", "/move", "POST /v1/projects"])
 def test_a_lost_request_or_answer_changes_nothing(alice, proxy, step, forward):

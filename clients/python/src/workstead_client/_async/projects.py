@@ -1,6 +1,5 @@
 """Making a project together with its folder."""
 
-import hashlib
 import re
 from contextlib import suppress
 from typing import Any
@@ -47,7 +46,7 @@ class AsyncProjectCreation(AsyncResource):
 
         plain = _folder_name(name)
         # No other request has this name, so a folder that has it is from an earlier try of ours.
-        own = f"{plain}-{hashlib.sha256(request_id.encode()).hexdigest()[:8]}"
+        own = f"{plain}-{_short_hash(request_id)}"
         try:
             # Before any folder is made, this finds a repeat, and has the server check the fields.
             return await link(own if path is None else path)
@@ -94,3 +93,11 @@ def _folder_name(name: str) -> str:
     """One visible folder, whatever the name holds."""
     safe = re.sub(r"[/\\:\x00-\x1f\x7f]+", "-", name)
     return safe.encode()[:MOST_FOLDER_BYTES].decode(errors="ignore").strip(" .-") or "project"
+
+
+def _short_hash(text: str) -> str:
+    """FNV-1a, as in the TypeScript client, so that either client can repeat the other's request."""
+    hash = 0x811C9DC5
+    for byte in text.encode():
+        hash = (hash ^ byte) * 0x01000193 % 2**32
+    return f"{hash:08x}"
