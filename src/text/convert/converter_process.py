@@ -23,7 +23,7 @@ from ...domain.errors import (
     WorksteadError,
 )
 from .converted import Converted
-from .limits import MARKDOWN_BYTES
+from .limits import MARKDOWN_BYTES, NESTED_TOO_DEEPLY
 
 # A format that never leaves anything out returns the Markdown alone.
 Format = Callable[[bytes, str | None], Converted | str]
@@ -88,7 +88,7 @@ def _answer(format: Format, data: bytes, charset: str | None) -> bytes:
     except MemoryError:
         refusal = ConversionTooCostly("Converting the file needs too much memory. Split it.")
     except RecursionError:
-        refusal = ConversionTooCostly("The file is nested too deeply. Save it as PDF or text.")
+        refusal = ConversionTooCostly(NESTED_TOO_DEEPLY)
     except Exception:  # Parsers raise all kinds of errors on a damaged file.
         refusal = DamagedDocument(
             "The file is damaged, or is not what its name says. Check its suffix, or export it "

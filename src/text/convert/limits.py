@@ -12,3 +12,5 @@ MARKDOWN_BYTES = 50 * 2**20
 TABLE_CELLS = 5_000_000
 # Characters of plain text. More would hold up the server's other requests.
 ESCAPED_IN_SERVER = 100_000
+
+NESTED_TOO_DEEPLY = "The file is nested too deeply. Save it as PDF or text."

@@ -8,8 +8,9 @@ import re
 from .escaping import escape
 from .markdown import blocks, table
 from .number_formats import formatter
-from .parts import Element, attribute, child, first, tag
+from .parts import attribute, child, first, tag
 from .text_effects import shifted
+from .xml_package import Element
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?([Ee][+-]?\d+)?")
 

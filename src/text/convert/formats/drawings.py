@@ -9,9 +9,10 @@ from .charts import office_chart
 from .escaping import escape_span
 from .grid import Grid
 from .markdown import blocks, markdown_table
-from .parts import Element, Parts, attribute, child, first, is_on, tag
-from .slide_text import Outline, equation
+from .parts import Parts, attribute, child, first, is_on, tag
+from .slide_text import Outline, equation, hidden_shape
 from .text_effects import linked, shifted, struck
+from .xml_package import Element
 
 _SCHEMES = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I"}
 _LABELS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
@@ -30,7 +31,7 @@ class Drawing:
             if kind in ("sp", "cxnSp", "pic", "graphicFrame", "grpSp"):
                 text = self._shape(kind, shape)
                 if text.strip() and is_on(first(shape, "cNvPr").get("hidden")):
-                    text = blocks(["(hidden shape)", text, "(end of hidden shape)"])
+                    text = hidden_shape(text)
                 yield text
             elif kind == "AlternateContent":  # The same thing twice, for new and old programs.
                 yield from self.shapes(shape[0])
@@ -76,9 +77,7 @@ class Drawing:
                     continue
                 if text := self.text(child(cell, "txBody"), in_cell=True):
                     grid.rows[y][x] = text
-                down, across = int(cell.get("rowSpan", 1)), int(cell.get("gridSpan", 1))
-                if down * across > 1:
-                    grid.merged.append((range(y, y + down), range(x, x + across)))
+                grid.span(y, x, int(cell.get("rowSpan", 1)), int(cell.get("gridSpan", 1)))
         return markdown_table(grid.lines())
 
     def _diagram(self, model: Element) -> str:

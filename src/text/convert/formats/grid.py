@@ -26,6 +26,11 @@ class Grid:
     comments: list[tuple[int, int, str]] = field(default_factory=list)
     margins: list[tuple[str, str]] = field(default_factory=list)  # "Header", and its codes.
 
+    def span(self, row: int, column: int, down: int, across: int) -> None:
+        """Note how many rows and columns a cell covers."""
+        if down * across > 1:
+            self.merged.append((range(row, row + down), range(column, column + across)))
+
     def link(self, row: int, column: int, address: str) -> None:
         if text := self.rows[row].get(column):
             self.rows[row][column] = linked(text, address)

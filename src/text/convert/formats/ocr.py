@@ -14,6 +14,7 @@ from ..limits import OCR_SECONDS
 from .layout.words import Word
 
 INSTALL_OCR = "To read scans and pictures, install the extra workstead[ocr]."
+TIMED_OUT = "OCR read no page in the time allowed. Try again."
 LONGEST_SIDE = 2000  # In pixels: about 170 to the inch on A4.
 _LEGIBLE = 0.6
 _ILLEGIBLE = "\ufffd"  # Stands for a line that the engine found but could not read.

@@ -10,14 +10,12 @@ from .charts import open_document_chart
 from .escaping import escape_span
 from .grid import Grid
 from .markdown import blocks, markdown_table, require_room
-from .parts import Element, Parts, attribute, child, first, tag
-from .slide_text import Outline, mathml
+from .parts import Parts, attribute, child, first, tag
+from .slide_text import Outline, hidden_shape, mathml
 from .text_effects import linked, shifted, struck
+from .xml_package import Element, open_document_namespace
 
-OFFICE, STYLE, TABLE, TEXT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("office", "style", "table", "text")
-)
+OFFICE, STYLE, TABLE, TEXT = map(open_document_namespace, ("office", "style", "table", "text"))
 
 
 class OpenDocument:
@@ -118,7 +116,7 @@ class OpenDocument:
             else:
                 text = self._frame(shape) if kind == "frame" and len(shape) else self.text(shape)
             if text.strip() and attribute(shape, "display") in ("none", "printer"):
-                text = blocks(["(hidden shape)", text, "(end of hidden shape)"])
+                text = hidden_shape(text)
             yield text
 
     def _frame(self, frame: Element) -> str:
@@ -157,8 +155,7 @@ class OpenDocument:
 def note_span(grid: Grid, cell: Element, y: int, x: int) -> None:
     down = int(cell.get(TABLE + "number-rows-spanned", 1))
     across = int(cell.get(TABLE + "number-columns-spanned", 1))
-    if down * across > 1:
-        grid.merged.append((range(y, y + down), range(x, x + across)))
+    grid.span(y, x, down, across)
 
 
 def _styles(root: Element) -> dict[str, Element]:

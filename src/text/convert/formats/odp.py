@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from .escaping import escape
 from .markdown import blocks
 from .odf_drawings import OpenDocument
-from .parts import Element, attribute, child, tag
+from .parts import attribute, child, tag
 from .slide_text import master, slide
+from .xml_package import Element
 
 
 class Odp(OpenDocument):

@@ -8,8 +8,9 @@ from .grid import Grid
 from .markdown import require_room
 from .number_formats import Formatter, duration, formatter, iso_date
 from .odf_drawings import OFFICE, STYLE, TABLE, TEXT, OpenDocument, note_span
-from .parts import Element, Parts, attribute, child, is_on, tag
+from .parts import Parts, attribute, child, is_on, tag
 from .text_effects import struck
+from .xml_package import Element
 
 _CURRENCY = re.compile(r"[^\d\s().,'’#+−-]+")
 _DURATION = re.compile(r"(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?")

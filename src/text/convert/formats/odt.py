@@ -6,12 +6,17 @@ from ..converted import Converted
 from . import markers
 from .charts import open_document_chart
 from .document_model import Writer, parse
-from .xml_package import Element, enclose, parse_xml, replace, unzipped, zipped
-
-_TEXT, _STYLE, _DRAW, _FORM = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
-    for name in ("text", "style", "drawing", "form")
+from .xml_package import (
+    Element,
+    enclose,
+    open_document_namespace,
+    parse_xml,
+    replace,
+    unzipped,
+    zipped,
 )
+
+_TEXT, _STYLE, _DRAW, _FORM = map(open_document_namespace, ("text", "style", "drawing", "form"))
 _SPAN = f"{_TEXT}span"
 _HIDDEN = "hidden"
 

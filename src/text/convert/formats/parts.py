@@ -7,9 +7,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from .xml_package import PARSING, open_package, parse_xml
-
-Element = Any
+from .xml_package import PARSING, Element, open_package, parse_xml
 
 
 class Parts:

@@ -21,7 +21,7 @@ def to_markdown(data: bytes, charset: str | None) -> Converted:
     read = [reader.read(partial(_page, file, index)) for index in range(count)]
     if not any(read):
         if None in read:
-            raise ConversionTooCostly("OCR read no page in the time allowed. Try again.")
+            raise ConversionTooCostly(ocr.TIMED_OUT)
         raise NoText("OCR found no text in the picture.")
     pages: list[list[layout.Block]] = [
         [*layout.arrange(words), *ocr.gaps(words, f"page {n}", omissions)]

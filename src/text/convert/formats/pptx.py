@@ -7,8 +7,9 @@ from ..converted import Omissions
 from .drawings import Drawing, list_bullet
 from .escaping import escape
 from .markdown import blocks
-from .parts import Element, Parts, attribute, child, first
+from .parts import Parts, attribute, child, first
 from .slide_text import master, slide
+from .xml_package import Element
 
 
 def slides(parts: Parts, omissions: Omissions) -> Iterator[str]:

@@ -9,7 +9,7 @@ from lxml import etree
 
 from .escaping import escape_line_starts
 from .markdown import blocks, markdown_heading
-from .parts import Element
+from .xml_package import Element
 
 # The kind of numeral (1, a, A, i or I), the label around it, and the first number.
 Numbering = tuple[str, str, int]
@@ -30,6 +30,10 @@ def master(texts: Iterable[str]) -> str:
     """The text that masters put on the slides. It stands once, after the last slide."""
     found = [text for text in dict.fromkeys(map(str.strip, texts)) if text]
     return blocks([markdown_heading(2, "Slide master"), *found]) if found else ""
+
+
+def hidden_shape(text: str) -> str:
+    return blocks(["(hidden shape)", text, "(end of hidden shape)"])
 
 
 class Outline:

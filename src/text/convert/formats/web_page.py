@@ -6,6 +6,7 @@ from lxml import etree
 
 from ....domain.errors import ConversionTooCostly
 from ..converted import Converted
+from ..limits import NESTED_TOO_DEEPLY
 from . import markers
 from .css import HIDDEN, STRUCK, sheet_effects, style_effect
 from .document_model import Writer, parse
@@ -55,7 +56,7 @@ def as_shown(html: str, effects: dict[str, str], *, with_title: bool = False) ->
     html = re.sub(r"(?i)</(?:body|html)\s*>", "", html)
     page = etree.fromstring(f"{html}<p>".encode(), parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
-        raise ConversionTooCostly("The file is nested too deeply. Save it as PDF or text.")
+        raise ConversionTooCostly(NESTED_TOO_DEEPLY)
     title = page.findtext("head/title") if with_title and page.find(".//h1") is None else None
     effects = effects | sheet_effects("".join(it.text or "" for it in page.iter("style")))
     body = etree.Element("body")

@@ -12,8 +12,9 @@ from ..converted import Omissions
 from .drawings import Drawing
 from .grid import Grid
 from .number_formats import BUILT_IN, Formatter, formatter, iso_date
-from .parts import Element, Parts, attribute, child, first, is_on, tag
+from .parts import Parts, attribute, child, first, is_on, tag
 from .text_effects import shifted, struck
+from .xml_package import Element
 
 _SHEET_TAGS = ("{*}row", "{*}col", "{*}mergeCell", "{*}hyperlink", "{*}headerFooter")
 _SHIFTS = {"superscript": 1, "subscript": -1}

@@ -42,6 +42,11 @@ def zipped(parts: dict[str, bytes]) -> bytes:
     return file.getvalue()
 
 
+def open_document_namespace(name: str) -> str:
+    """The prefix that lxml gives to a tag or an attribute in this namespace."""
+    return f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+
+
 def parse_xml(xml: bytes) -> Element:
     root = etree.fromstring(xml, etree.XMLParser(huge_tree=True, **PARSING))
     etree.strip_elements(root, etree.Entity, with_tail=False)

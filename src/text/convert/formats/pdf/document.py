@@ -67,7 +67,7 @@ class _Conversion:
             if not ocr.has_ocr():
                 raise NoText(f"The PDF holds no text that can be read. {ocr.INSTALL_OCR}")
             if timed_out:
-                raise ConversionTooCostly("OCR read no page in the time allowed. Try again.")
+                raise ConversionTooCostly(ocr.TIMED_OUT)
             raise NoText("The PDF holds no text, and OCR found none.")
         self._pages.append(self._parts_not_on_pages())
         return self._omissions.of(layout.to_markdown(self._pages))
