@@ -1,17 +1,11 @@
 """/v1/knowledge/{kb}/documents and /trash"""
 
-from collections.abc import AsyncGenerator
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Path, Query, Response
-from python_multipart.multipart import parse_options_header
-from starlette.datastructures import UploadFile
-from starlette.formparsers import MultiPartException, MultiPartParser
+from fastapi import APIRouter, Query, Response
 
 from ...application.commit.unit_of_work import Outcome
-from ...application.documents.commands import Source
-from ...application.documents.lookup import ScopeSelector
 from ...application.documents.requests import (
     AppendByName,
     AppendToDocument,
@@ -19,12 +13,9 @@ from ...application.documents.requests import (
     RevertDocument,
 )
 from ...domain import errors
-from ...domain.document import GLOBAL
 from ...domain.paging import Window
-from ...domain.policy import Action
-from ...domain.text import Id, Label, Text
+from ...domain.text import Label, Text
 from ...projections.documents import DocumentRow, NameFilter
-from ...text.convert.decoding import decode
 from ..http.conditional import check_read
 from ..http.download import BYTES, DOWNLOADED, INERT, RANGE_PARAMETERS, Download
 from ..http.openapi import always
@@ -43,49 +34,14 @@ from ..http.responses import (
     with_etag,
 )
 from ..schemas.documents import Document, DocumentPage, VersionPage
+from .document_bodies import uploaded_file, uploaded_markdown
+from .document_scope import SCOPE_ERRORS, ToRead, ToWrite
 
 router = APIRouter(prefix="/v1/knowledge/{kb}", tags=["documents"], route_class=Route)
 
-FORM_OVERHEAD_BYTES = 16 * 1024
-
-BaseInPath = Annotated[Label, Path(description="The knowledge base's name.")]
-ScopeInQuery = Annotated[Id, Query(description="`global`, or a project's or a checkout's id.")]
-OwnerInQuery = Annotated[Label | None, Query(description="The uid of a shared base's owner.")]
 _Contains = Annotated[Text | None, Query(description="Only names that hold this, in any case.")]
 
 
-async def _with_owner(
-    request: AuthenticatedRequest, selector: ScopeSelector, owner: str | None
-) -> ScopeSelector:
-    if owner is None:
-        return selector
-    return await in_thread(selector.with_owner, request.workstead.database, owner)
-
-
-async def _one_scope(
-    request: AuthenticatedRequest,
-    kb: BaseInPath,
-    project_id: ScopeInQuery = GLOBAL,
-    owner: OwnerInQuery = None,
-) -> ScopeSelector:
-    return await _with_owner(request, ScopeSelector(request.caller, kb, project_id), owner)
-
-
-async def _scope_to_read(
-    request: AuthenticatedRequest,
-    kb: BaseInPath,
-    project_id: ScopeInQuery = GLOBAL,
-    include_global: bool = False,
-    owner: OwnerInQuery = None,
-) -> ScopeSelector:
-    selector = ScopeSelector(request.caller, kb, project_id, include_global)
-    return await _with_owner(request, selector, owner)
-
-
-ToWrite = Annotated[ScopeSelector, Depends(_one_scope)]
-ToRead = Annotated[ScopeSelector, Depends(_scope_to_read)]
-
-SCOPE_ERRORS = (errors.KnowledgeBaseNotFound, errors.ProjectNotFound, errors.Deleted)
 _ONE = (*SCOPE_ERRORS, errors.DocumentNotFound)
 _CHANGING = (*_ONE, errors.StaleVersion, errors.DocumentIsLocked)
 _CONVERTING: list[type[errors.WorksteadError]] = [
@@ -109,40 +65,6 @@ def _answer(response: Response, outcome: Outcome[DocumentRow]) -> Document:
     return with_etag(response, Document.model_validate(recorded(response, outcome)))
 
 
-async def _limited(
-    request: AuthenticatedRequest, selector: ScopeSelector, overhead: int = 0
-) -> AsyncGenerator[bytes, None]:
-    require = request.workstead.document_commands.require_addable
-    require(selector, request.declared_size - overhead)
-    size = -overhead
-    async for chunk in request.stream():
-        require(selector, size := size + len(chunk))
-        yield chunk
-
-
-async def _uploaded(
-    request: AuthenticatedRequest, selector: ScopeSelector, charset: str | None
-) -> Source:
-    selector.authorize(Action.CHANGE)
-    advice = "Send one file as the multipart field `file`, as `curl -F file=@FILE` does."
-    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
-        raise errors.InvalidRequest(advice)
-    stream = _limited(request, selector, FORM_OVERHEAD_BYTES)
-    parser = MultiPartParser(request.headers, stream, max_files=1, max_fields=0)
-    # In memory, so that no part of a document is left in a temporary directory.
-    parser.spool_max_size = request.workstead.document_commands.max_bytes + FORM_OVERHEAD_BYTES
-    try:
-        form = await parser.parse()
-    except (MultiPartException, ValueError) as error:
-        raise errors.InvalidRequest(f"{error} {advice}") from None
-    try:
-        if not isinstance(file := form.get("file"), UploadFile):
-            raise errors.InvalidRequest(advice)
-        return Source(file.filename or "", await file.read(), charset)
-    finally:
-        await form.close()
-
-
 @router.post(
     "/documents",
     status_code=201,
@@ -157,7 +79,7 @@ async def add_document(
     charset: Annotated[Label | None, Query(description="Of a text file, like `gbk`.")] = None,
 ) -> Document:
     """Convert a file to Markdown and index it. A repeat or a replacement answers 200."""
-    source = await _uploaded(request, selector, charset)
+    source = await uploaded_file(request, selector, charset)
     add, expected = request.workstead.document_commands.add, request.expected
     async with request.permit.converting:
         outcome = await in_thread(add, selector, source, replace=replace, expected=expected)
@@ -285,11 +207,7 @@ async def edit_document(
     selector: ToWrite, document_id: PathId, request: AuthenticatedRequest, response: Response
 ) -> Document:
     """Replace its Markdown with the body. The text before stays as a version."""
-    kind, options = parse_options_header(request.headers.get("content-type", "").lower())
-    if kind.strip() in (b"application/json", b"multipart/form-data"):
-        raise errors.InvalidRequest("Send the Markdown itself as the body, as text/markdown.")
-    body = b"".join([chunk async for chunk in _limited(request, selector)])
-    text = await in_thread(decode, body, options.get(b"charset", b"").decode("latin-1"))
+    text = await uploaded_markdown(request, selector)
     edit, expected = request.workstead.document_commands.edit, request.expected
     return _answer(response, await in_thread(edit, selector, document_id, text, expected))
 

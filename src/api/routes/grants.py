@@ -15,7 +15,7 @@ from ..http.request import AuthenticatedRequest, Route
 from ..http.responses import POSITION, recorded
 from ..schemas.documents import KnowledgeBase
 from ..schemas.grants import Grant, GrantPage
-from .documents import BaseInPath, OwnerInQuery
+from .document_scope import BaseInPath, OwnerInQuery
 
 router = APIRouter(prefix="/v1/knowledge/{kb}", tags=["grants"], route_class=Route)
 

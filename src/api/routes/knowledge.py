@@ -17,7 +17,7 @@ from ..http.responses import POSITION, READ, created, read, recorded, with_etag
 from ..schemas.conversations import Context
 from ..schemas.documents import KnowledgeBase, KnowledgeBasePage, ScopePage
 from .conversations import WORKDIR_ERRORS
-from .documents import BaseInPath, OwnerInQuery
+from .document_scope import BaseInPath, OwnerInQuery
 
 router = APIRouter(prefix="/v1", tags=["knowledge"], route_class=Route)
 

@@ -18,13 +18,13 @@ from ..http.parameters import Cursor, Limit
 from ..http.problems import documented
 from ..http.request import AuthenticatedRequest, Route
 from ..schemas.search import MatchingLinePage, ScopeStats, SearchResults
-from .documents import SCOPE_ERRORS, BaseInPath, OwnerInQuery, ToRead
+from .document_scope import SCOPE_ERRORS, BaseInPath, OwnerInQuery, ToRead
 
 router = APIRouter(prefix="/v1/knowledge/{kb}", tags=["search"], route_class=Route)
 all_bases_router = APIRouter(prefix="/v1", tags=["search"], route_class=Route)
 
-_Sought = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARACTERS)]
-_Words = Annotated[_Sought, Query(description="Words or a question. Nothing in it is syntax.")]
+_QueryText = Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARACTERS)]
+_Words = Annotated[_QueryText, Query(description="Words or a question. Nothing in it is syntax.")]
 _TopK = Annotated[int, Query(ge=1, le=MAX_TOP_K)]
 _Scope = Annotated[
     Id | None,
@@ -71,7 +71,7 @@ def search_documents(
 def grep_documents(
     kb: BaseInPath,
     request: AuthenticatedRequest,
-    pattern: Annotated[_Sought, Query(description="In RE2 syntax. `(?i)` ignores case.")],
+    pattern: Annotated[_QueryText, Query(description="In RE2 syntax. `(?i)` ignores case.")],
     project_id: _Scope = None,
     include_global: bool = False,
     limit: Limit = 50,
