@@ -14,18 +14,12 @@ from pydantic_core import from_json, to_json
 
 from ...domain.errors import InvalidPath, PathNotFound, Unavailable, WorksteadError
 from ...domain.events import EVENT_TYPES, Creation, Event
-from ...domain.file_change import (
-    FileChange,
-    FileDeleted,
-    FileMoved,
-    FileRestored,
-    FileWritten,
-)
-from ...domain.identity import Interface
+from ...domain.file_change import FileChange, FileDeleted, FileMoved, FileRestored, FileWritten
+from ...domain.identity import Caller, Interface
 from ...domain.paths import RelativePath
 from ...materializer.fs import entries, files
 from ...materializer.trash import Trash
-from ...store import file_intents
+from ...store import file_intents, moves
 from ...store.file_intents import Intent
 from ..commit.unit_of_work import UnitOfWork
 
@@ -62,13 +56,17 @@ def finish(uow: UnitOfWork) -> None:
     if intent := file_intents.unfinished(uow.database, uow.uid):
         facts = from_json(intent.data)
         changes = [_change(uow, intent, facts)] if _settle(uow, intent, facts) else []
-        author = replace(
-            uow.caller,
-            actor=intent.actor,
-            credential=intent.credential,
-            interface=Interface(intent.interface),
-        )
-        uow.commit(*changes, also=[file_intents.drop(uow.uid)], caller=author)
+        uow.commit(*changes, also=[file_intents.drop(uow.uid)], caller=author_of(uow, intent))
+
+
+def author_of(uow: UnitOfWork, intent: Intent | moves.Intent) -> Caller:
+    """The caller that began the change. After a crash, another one may finish it."""
+    return replace(
+        uow.caller,
+        actor=intent.actor,
+        credential=intent.credential,
+        interface=Interface(intent.interface),
+    )
 
 
 def _change(uow: UnitOfWork, intent: Intent, facts: Facts) -> FileChange:

@@ -1,10 +1,7 @@
 """A move changes the disk and the log. A stored intent keeps the two together across a crash."""
 
-from dataclasses import replace
-
 from ...domain import resources
 from ...domain.errors import InvalidPath, WorksteadError
-from ...domain.identity import Interface
 from ...domain.paths import MAX_PATH_BYTES, RelativePath, byte_length
 from ...domain.policy import Action, authorize
 from ...domain.project import Project
@@ -68,14 +65,8 @@ def _finish_move(uow: UnitOfWork) -> None:
     if intent := moves.unfinished(uow.database, uow.uid):
         with uow.users.workspace(uow.uid) as workspace:
             arrived = workdirs.fingerprint_at(workspace, RelativePath.stored(intent.target))
-        mover = replace(
-            uow.caller,
-            actor=intent.actor,
-            credential=intent.credential,
-            interface=Interface(intent.interface),
-        )
         relinked = _relinked(uow, intent) if arrived == intent.fingerprint else []
-        uow.commit(*relinked, also=[moves.drop(uow.uid)], caller=mover)
+        uow.commit(*relinked, also=[moves.drop(uow.uid)], caller=intents.author_of(uow, intent))
 
 
 def require_room(entry: entries.Located, source: RelativePath, target: RelativePath) -> None:
