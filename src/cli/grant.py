@@ -7,7 +7,7 @@ import click
 from ..application.documents.sharing import GiveGrant
 from ..domain.identity import operator_for
 from ..projections.grants import GrantRow
-from .knowledge import ALL, base_option, user_option
+from .knowledge_options import ALL, base_option, user_option
 from .terminal import escaped, json_option, open_workstead, print_json, report, shown_grantee, uid
 
 grantee_argument = click.argument("grantee", metavar="[UID]", type=uid, required=False)

@@ -23,8 +23,9 @@ from ..application.workstead import Bootstrap, Workstead
 from ..domain.knowledge_base import KnowledgeBaseCreated
 from ..domain.paths import ROOT, RelativePath
 from ..materializer import maintenance
-from ..materializer.documents import document_files
-from ..materializer.documents.document_files import WRITTEN, DocumentFiles, names, scope_path
+from ..materializer.documents import knowledge_directory
+from ..materializer.documents.document_files import WRITTEN, DocumentFiles
+from ..materializer.documents.knowledge_directory import names, scope_path
 from ..materializer.fs import entries, syscalls
 from ..materializer.fs.directory import Directory, translate_errors
 from ..materializer.history import checking
@@ -136,16 +137,16 @@ def _compare(home: Home, reader: Reader | None) -> Plan:
 def _surplus(
     places: UserHome, reader: Reader, uid: str, bases: dict[str, list[DocumentRow]]
 ) -> Iterator[RelativePath]:
-    with document_files.knowledge_of(places) as root:
+    with knowledge_directory.knowledge_of(places) as root:
         for name in sorted(set(names(root, ROOT)) - {SET_ASIDE, "lost+found"}):
             if (base := knowledge_bases.named(reader, uid, name)) is None:
                 yield RelativePath([name])
                 continue
             rows = {row.id: row for row in bases[base.id]}
-            kept = document_files.versions_path(name)
+            kept = knowledge_directory.versions_path(name)
             unknown = set(names(root, kept)) - rows.keys()
             # Copies go before versions, which are what tells them from files that people added.
-            for scope in document_files.scopes_on_disk(root, name):
+            for scope in knowledge_directory.scopes_on_disk(root, name):
                 for copies in (scope_path(name, scope) / kind for kind in ("docs", "raw")):
                     files = sorted(names(root, copies))
                     yield from (copies / it for it in files if it.partition(".")[0] in unknown)

@@ -1,4 +1,4 @@
-"""Adding to the end of a document. The user's lock puts the appends of all workers in a line."""
+"""Adding to the end of a document. The user's lock keeps concurrent appends in order."""
 
 from contextlib import suppress
 
@@ -21,7 +21,7 @@ from .lookup import DocumentScope, ScopeSelector, find_document, open_scope
 from .requests import AppendByName, AppendToDocument
 
 _Request = AppendToDocument | AppendByName
-_AS_IT_IS = Conversion(converter=CONVERTER_VERSION, ocr=False, omissions=())
+_UNCONVERTED = Conversion(converter=CONVERTER_VERSION, ocr=False, omissions=())
 
 
 class Appends:
@@ -74,7 +74,9 @@ class Appends:
     ) -> Outcome[DocumentRow] | None:
         """The answer to a request that has been carried out already."""
         appended = uow.rows.find(APPENDS, key)
-        id = appended.document_id if appended else key  # One that made a document gave it its id.
+        id = (
+            appended.document_id if appended else key
+        )  # If it made the document, the key is its id.
         if uow.rows.find(DOCUMENTS, id) is None:
             return None
         find_document(uow.database, scope, id, "live")
@@ -106,8 +108,8 @@ class Appends:
         with files.storing(text):
             outcome = commit_document(uow, document)
         if earlier != document.original:
-            # A backup that is under way may miss the new text. Then, or on a full disk, the
-            # earlier one stays whole.
+            # Save space by storing the earlier text as a reference to the new one. Skip that on a
+            # full disk, or during a backup, which may not hold the new text.
             with suppress(WorksteadError), maintenance.allow_removal(uow.users.home, patience=0):
                 files.store_as_start(earlier, document.text)
         return outcome
@@ -130,7 +132,7 @@ def _create(
         raise EmptyDocument("text: a new document needs more than white space.")
     content = Content.of(text)
     document = Document.add(
-        id, scope.base.id, scope.id, filename, content, None, content, _AS_IT_IS
+        id, scope.base.id, scope.id, filename, content, None, content, _UNCONVERTED
     )
     files = DocumentFiles(uow.users.home.of(uow.uid), scope.base.name, scope.id, id)
     with files.storing(text):

@@ -23,7 +23,7 @@ from ..commit.unit_of_work import Outcome, UnitOfWorkFactory
 from ..past import Moment, views
 from ..requests import Create, example
 from .copies import Copies
-from .lookup import UNMADE, ScopeSelector, find_base, find_scope, find_share
+from .lookup import PLACEHOLDER_BASE_ID, ScopeSelector, find_base, find_scope, find_share
 
 
 class CreateKnowledgeBase(Create):
@@ -79,7 +79,7 @@ class Bases:
     def ensure_default(self, selector: ScopeSelector) -> None:
         """The base `default` is made by the first write to it, whoever makes that."""
         is_default = selector.base == DEFAULT_BASE and selector.share is None
-        if is_default and find_scope(self._database, selector).base.id == UNMADE:
+        if is_default and find_scope(self._database, selector).base.id == PLACEHOLDER_BASE_ID:
             self.ensure(selector.caller, DEFAULT_BASE, selector.scope)
 
     def delete(

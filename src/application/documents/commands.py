@@ -5,13 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 from uuid import uuid4
 
-from ...domain.document import (
-    Content,
-    Conversion,
-    Document,
-    checked_filename,
-    require_status,
-)
+from ...domain.document import Content, Conversion, Document, checked_filename, require_status
 from ...domain.errors import DocumentNotFound, StaleVersion, TooLarge
 from ...domain.policy import Action
 from ...domain.preconditions import Expected, require_version
@@ -25,7 +19,7 @@ from ..commit.unit_of_work import Outcome, UnitOfWork, UnitOfWorkFactory
 from .bases import Bases
 from .copies import Copies
 from .lookup import (
-    UNMADE,
+    PLACEHOLDER_BASE_ID,
     DocumentScope,
     ScopeSelector,
     find_document,
@@ -135,7 +129,7 @@ class DocumentCommands:
             require_visible(self._database, selector, id, hash)
             files = self._copies.files(row)
             text = files.version(hash)
-            decode(text, "utf-8")  # What was set aside may be no text.
+            decode(text, "utf-8")  # An outside edit that was set aside may not be valid text.
             document.revert(version, Content.of(text))
             with files.storing(text):  # Search reads the current text often, so it is kept whole.
                 return commit_document(uow, document)
@@ -147,8 +141,8 @@ class DocumentCommands:
         with self._changing(selector, id, expected, "live") as (uow, _, document):
             filename = checked_filename(filename)
             selector.authorize(Action.CHANGE, filename)
-            namesake = self.live_named(uow, find_scope(self._database, selector), filename)
-            document.rename(filename, uow.load(Document, namesake.id) if namesake else None)
+            scope = find_scope(self._database, selector)
+            document.rename(filename, self._namesake(uow, scope, filename))
             return commit_document(uow, document)
 
     def set_locked(
@@ -180,8 +174,7 @@ class DocumentCommands:
         with self._changing(selector, id, expected, "trashed") as (uow, row, document):
             filename = row.filename if filename is None else checked_filename(filename)
             selector.authorize(Action.CHANGE, filename)
-            namesake = self.live_named(uow, scope, filename)
-            document.restore(filename, uow.load(Document, namesake.id) if namesake else None)
+            document.restore(filename, self._namesake(uow, scope, filename))
             if converted is None:
                 return commit_document(uow, document)
             if row.original_hash != before.original_hash:
@@ -252,12 +245,16 @@ class DocumentCommands:
         with self._copies.files(row).storing(text):
             return commit_document(uow, document)
 
+    def _namesake(self, uow: UnitOfWork, scope: DocumentScope, filename: str) -> Document | None:
+        row = self.live_named(uow, scope, filename)
+        return uow.load(Document, row.id) if row else None
+
     def live_named(
         self, uow: UnitOfWork, scope: DocumentScope, filename: str
     ) -> DocumentRow | None:
         """It also requires the scope's directories to be in place, since a write will follow."""
         uow.catch_up()
-        if scope.base.id == UNMADE:  # It was deleted since it was made for this write.
+        if scope.base.id == PLACEHOLDER_BASE_ID:  # Made for this write, and then deleted.
             raise StaleVersion("The knowledge base was deleted meanwhile. Try again.")
         self._copies.storage(scope.base, scope.id).require()
         row = documents.live_named(self._database, scope.uid, scope.base.id, scope.id, filename)

@@ -12,13 +12,9 @@ from ...domain.document import GLOBAL, Content, Document
 from ...domain.errors import StorageUnavailable, Unconvertible
 from ...domain.identity import Caller
 from ...domain.knowledge_base import KnowledgeBaseCreated, KnowledgeBaseDeleted
-from ...materializer.documents import document_files
-from ...materializer.documents.document_files import (
-    DocumentFiles,
-    Written,
-    knowledge_of,
-    scope_path,
-)
+from ...materializer.documents import knowledge_directory
+from ...materializer.documents.document_files import DocumentFiles, Written
+from ...materializer.documents.knowledge_directory import knowledge_of, scope_path
 from ...materializer.home import Home
 from ...projections import knowledge_bases, versions
 from ...projections.documents import DOCUMENTS, DocumentRow
@@ -154,11 +150,11 @@ class Copies:
         if written and not files.holds(written):
             for path in (files.raw, *files.former_raws):
                 with suppress(StorageUnavailable):
-                    if earlier := document_files.read(home, path, self._limit):
+                    if earlier := knowledge_directory.read(home, path, self._limit):
                         self._rescue(row, files, earlier)
-        document_files.write(home, files.raw, original)
+        knowledge_directory.write(home, files.raw, original)
         for path in files.former_raws:
-            document_files.remove(home, path)
+            knowledge_directory.remove(home, path)
         return row.original_hash
 
     def _write_copy(self, row: DocumentRow, files: DocumentFiles, written: str) -> str:
@@ -172,11 +168,11 @@ class Copies:
         if on_disk is not None:
             self._rescue(row, files, on_disk)
         if row.status == "trashed":
-            document_files.remove(home, files.copy)
+            knowledge_directory.remove(home, files.copy)
             return ""
         if (text := files.intact(row.text_hash)) is None:
             return found or ""
-        is_written = document_files.write(
+        is_written = knowledge_directory.write(
             home, files.copy, text, lambda: self._read(row) == on_disk
         )
         return row.text_hash if is_written else written
@@ -204,7 +200,7 @@ class Copies:
             uow.commit(document, caller=outside_editor(row.uid))
 
     def _read(self, row: DocumentRow) -> bytes | None:
-        return document_files.read(self._home.of(row.uid), self.files(row).copy, self._limit)
+        return knowledge_directory.read(self._home.of(row.uid), self.files(row).copy, self._limit)
 
 
 def _hash(data: bytes | None) -> str | None:

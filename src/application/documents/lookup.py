@@ -26,7 +26,7 @@ from ...projections.projects import PROJECTS
 from ...store.database import Reader
 from ..commit.unit_of_work import UnitOfWork, UnitOfWorkFactory
 
-UNMADE = "unmade"
+PLACEHOLDER_BASE_ID = "unmade"
 """Stands for the id of the base `default` while there is none. No document has it."""
 
 
@@ -100,7 +100,7 @@ def _base_to_read(reader: Reader, uid: str, name: str) -> BaseRow:
         return find_base(reader, uid, name)
     return knowledge_bases.named(reader, uid, name) or BaseRow(
         uid,
-        UNMADE,
+        PLACEHOLDER_BASE_ID,
         version=0,
         created_at="",
         updated_at="",
@@ -222,8 +222,9 @@ def version_when_shared(reader: Reader, selector: ScopeSelector, document: Docum
 
 
 def is_visible(reader: Reader, selector: ScopeSelector, document_id: str, hash: str) -> bool:
-    """A run reads the current text, and what was written since it began. A guest, since the grant.
+    """Whether the caller may read this version of the document.
 
+    A run may read the current text and any written since it began, and a guest since the grant.
     Once a document is edited, its original is an earlier version like any other.
     """
     if not (since := selector.since):

@@ -45,7 +45,7 @@ def index_notes(
         try:
             whole = queries.text(selector, row.id)[1].decode(errors="replace")
         except DocumentNotFound:
-            continue  # Its file was deleted, which reading it has just brought to light.
+            continue  # Reading it showed that its file was deleted on disk.
         except (WorksteadError, OSError) as error:
             logging.getLogger(__name__).warning("Note %s is unreadable: %s", row.id, error)
             found.append(NoteStart(row.id, id, INDEX_NOTE, "", True, _UNREADABLE))

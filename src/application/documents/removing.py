@@ -10,11 +10,11 @@ from ...projections import documents
 from ...projections.documents import DOCUMENTS, DocumentRow
 from ...store.database import Reader
 from ..workstead import Workstead
+from .file_results import FileResult, failure
 from .lookup import DocumentScope, ScopeSelector, find_scope
-from .syncing import Synced, failure
 
 
-def remove(workstead: Workstead, selector: ScopeSelector, names: list[str]) -> list[Synced]:
+def remove(workstead: Workstead, selector: ScopeSelector, names: list[str]) -> list[FileResult]:
     scope, results, found = find_scope(workstead.database, selector), [], {}
     # All are found first, so that two names for one document are no failure.
     for name in dict.fromkeys(names):
@@ -26,7 +26,7 @@ def remove(workstead: Workstead, selector: ScopeSelector, names: list[str]) -> l
     for row in found.values():
         try:
             workstead.document_commands.trash(selector, row.id, None)
-            results.append(Synced(row.filename, "trashed", row.id))
+            results.append(FileResult(row.filename, "trashed", row.id))
         except WorksteadError as error:
             results.append(failure(row.filename, error))
     return results

@@ -8,9 +8,14 @@ from itertools import count
 from pathlib import Path
 
 from ...domain.errors import Busy, DatabaseUnavailable, DocumentExists, Unavailable, WorksteadError
-from ...materializer.documents import document_files
+from ...materializer.documents import knowledge_directory
 from ...materializer.documents.docs_directory import Signature, directories, signatures
-from ...materializer.documents.document_files import knowledge_of, names, scope_path, versions_path
+from ...materializer.documents.knowledge_directory import (
+    knowledge_of,
+    names,
+    scope_path,
+    versions_path,
+)
 from ...materializer.documents.watching import Watcher
 from ...projections import documents, index_coverage, knowledge_bases
 from ...projections.documents import DOCUMENTS
@@ -189,7 +194,7 @@ class Scanner(Follower):
     def _adopt(self, base: BaseRow, scope: str, name: str) -> None:
         """Make a document of a file that someone put there. It then lives under the new id."""
         home, path = self._home.of(base.uid), scope_path(base.name, scope) / ("docs", name)
-        if (data := document_files.read(home, path, self._commands.max_bytes)) is None:
+        if (data := knowledge_directory.read(home, path, self._commands.max_bytes)) is None:
             return
         selector = ScopeSelector(outside_editor(base.uid), base.name, scope)
         for number in count(1):
@@ -197,8 +202,8 @@ class Scanner(Follower):
             with suppress(DocumentExists):
                 self._commands.add(selector, Source(filename, data), replace=False)
                 break
-        if document_files.read(home, path, self._commands.max_bytes) == data:
-            document_files.remove(home, path)
+        if knowledge_directory.read(home, path, self._commands.max_bytes) == data:
+            knowledge_directory.remove(home, path)
 
     def _find_unindexed(self, base: BaseRow) -> None:
         """Queue documents to index, as after an interrupted restore or an upgrade."""

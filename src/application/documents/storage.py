@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ...domain.errors import StorageUnavailable
-from ...materializer.documents import document_files
+from ...materializer.documents import knowledge_directory
 from ...materializer.documents.docs_directory import DocsDirectory
-from ...materializer.documents.document_files import DocumentFiles, versions_path
+from ...materializer.documents.document_files import DocumentFiles
+from ...materializer.documents.knowledge_directory import versions_path
 from ...materializer.home import UserHome
 from ...projections import documents
 from ...projections.documents import DOCUMENTS, DocumentRow
@@ -59,8 +60,8 @@ class ScopeStorage:
 
     def require_versions(self) -> None:
         """A purge must not go ahead while the versions are on an unmounted disk."""
-        with document_files.knowledge_of(self._home) as root:
-            is_there = document_files.has_directory(root, self._versions)
+        with knowledge_directory.knowledge_of(self._home) as root:
+            is_there = knowledge_directory.has_directory(root, self._versions)
         if not is_there and any(
             row.status != "purged"
             for row in documents.of_base(self._reader, self._base.uid, self._base.id)
@@ -69,7 +70,7 @@ class ScopeStorage:
 
     def accept_loss(self) -> None:
         """The operator has said that what is missing is lost, and is to be written again."""
-        with document_files.knowledge_of(self._home) as root:
+        with knowledge_directory.knowledge_of(self._home) as root:
             root.make(self._versions).close()
         self._start_over()
 

@@ -4,11 +4,10 @@ import logging
 from uuid import uuid4
 
 from ...domain.paths import RelativePath
-from ...materializer.documents import document_files
+from ...materializer.documents import knowledge_directory
 from ...materializer.documents.docs_directory import NOTE
-from ...materializer.documents.document_files import (
-    PENDING,
-    WRITTEN,
+from ...materializer.documents.document_files import PENDING, WRITTEN
+from ...materializer.documents.knowledge_directory import (
     knowledge_of,
     names,
     remove_if_empty,
@@ -58,8 +57,8 @@ class Sweep:
         directory, leftovers = self._versions / id, self.leftovers(id)
         for marker in (name for name in leftovers if name.endswith(PENDING)):
             if (hash := marker.removesuffix(PENDING)) in leftovers:
-                document_files.remove(self._home, directory / hash)
-            document_files.remove(self._home, directory / marker)
+                knowledge_directory.remove(self._home, directory / hash)
+            knowledge_directory.remove(self._home, directory / marker)
         remove_if_empty(self._home, directory)
         return [directory / name for name in self.leftovers(id)]
 
@@ -79,12 +78,12 @@ class Sweep:
 
     def _clear_scope(self, scope: RelativePath, ids: set[str]) -> None:
         if NOTE in self._names(scope):
-            document_files.remove(self._home, scope / NOTE)
+            knowledge_directory.remove(self._home, scope / NOTE)
         for copies in (scope / "docs", scope / "raw"):
             for name in self._names(copies):
                 # An editor's backup or swap file, like `.<id>.md.swp`, holds the purged text too.
                 if name.lstrip(".~#").partition(".")[0] in ids:
-                    document_files.remove(self._home, copies / name)
+                    knowledge_directory.remove(self._home, copies / name)
         remove_if_empty(self._home, scope / "docs", scope / "raw", scope)
 
     def _set_aside(self, root: Directory, top: RelativePath) -> None:

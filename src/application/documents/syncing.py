@@ -4,7 +4,6 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
 
 from ...domain.document import Content, SourceMode, checked_filename
 from ...domain.errors import (
@@ -16,11 +15,9 @@ from ...domain.errors import (
     PathNotFound,
     StaleVersion,
     StorageUnavailable,
-    Unavailable,
     UnsupportedDocument,
     WorksteadError,
 )
-from ...domain.omission import Omission
 from ...domain.preconditions import Precondition
 from ...materializer.documents.source_folder import Found, SourceFolder
 from ...materializer.documents.sync_notes import Note, locked_notes
@@ -30,11 +27,11 @@ from ...text.convert.conversion import CONVERTER_VERSION, has_ocr, require_text_
 from ...text.screening import has_secret_name, is_junk, secret_in
 from ...text.unescaping import as_typed
 from ..workstead import Workstead
+from .adding import prepare_base
 from .commands import Source
-from .lookup import ScopeSelector, find_scope, require_scope
+from .file_results import FileResult, failure
+from .lookup import ScopeSelector, find_scope
 from .provenance import Provenance
-
-Result = Literal["added", "replaced", "unchanged", "trashed", "kept", "skipped", "failed"]
 
 _EDITED = "The document was changed in Workstead since. Pass --overwrite to let the folder win."
 _RENAMED = "It was renamed to '{}' in Workstead. Pass --overwrite to let the folder win."
@@ -52,33 +49,6 @@ class _HoldsSecret(Exception):
     pass
 
 
-class Synced(NamedTuple):
-    filename: str
-    result: Result
-    document_id: str | None = None
-    reason: str | None = None
-    omissions: tuple[Omission, ...] = ()
-
-    @classmethod
-    def of(cls, filename: str, result: Result, row: DocumentRow, reason: str | None = None) -> Self:
-        return cls(filename, result, row.id, reason, row.omissions)
-
-
-def failure(filename: str, error: WorksteadError | OSError) -> Synced:
-    """The result for a file that failed. An outage is raised instead, to end the whole run."""
-    if isinstance(error, Unavailable):
-        raise error
-    if isinstance(error, OSError):
-        return Synced(filename, "failed", reason=f"It cannot be read: {error.strerror}.")
-    return Synced(filename, "failed", reason=str(error))
-
-
-def prepare(workstead: Workstead, selector: ScopeSelector) -> None:
-    """The knowledge base is made on the first write, but not for a mistyped project."""
-    require_scope(workstead.database, selector.caller.uid, selector.scope)
-    workstead.bases.ensure(selector.caller, selector.base)
-
-
 class Sync:
     def __init__(
         self,
@@ -90,7 +60,7 @@ class Sync:
     ) -> None:
         self._folder = SourceFolder(location)
         self.found = list(self._folder.files(leaving_out=workstead.home.root))
-        prepare(workstead, selector)
+        prepare_base(workstead, selector)
         # A command has no followers, and the last sync may have been killed while it indexed.
         workstead.uow_factory.materializer.repeat_slow_jobs(selector.caller.uid, wait=True)
         self._commands, self._queries = workstead.document_commands, workstead.document_queries
@@ -103,7 +73,7 @@ class Sync:
         self._filenames: set[str] = set()
         """Of the files so far, as their documents would be named."""
 
-    def run(self, *, delete: bool) -> Iterator[Synced]:
+    def run(self, *, delete: bool) -> Iterator[FileResult]:
         """A result for each of `found`, then one for each document whose file has gone."""
         present = {found.path for found in self.found}
         if delete and not any(it.is_file and _is_wanted(it.path) for it in self.found):
@@ -129,19 +99,19 @@ class Sync:
             finally:
                 notes.save()
 
-    def _sync_file(self, found: Found) -> Synced:
+    def _sync_file(self, found: Found) -> FileResult:
         path = found.path
         if is_junk(path):
-            return Synced(path, "skipped", reason="It is a temporary or system file.")
+            return FileResult(path, "skipped", reason="It is a temporary or system file.")
         if has_secret_name(path):
             return self._skip_secret(path, _SECRET_NAME, leaked=True)
         if found.error:
             raise found.error
         if not found.is_file:
-            return Synced(path, "skipped", reason="It is a link or a special file.")
+            return FileResult(path, "skipped", reason="It is a link or a special file.")
         if (filename := checked_filename(path)) in self._filenames:
             reason = "Another file has this name, with its accents encoded otherwise. Rename one."
-            return Synced(path, "failed", reason=reason)
+            return FileResult(path, "failed", reason=reason)
         self._filenames.add(filename)
         self._commands.require_addable(self._selector, found.size)
         row, note = self._live.get(filename), self._notes.of(path)
@@ -149,7 +119,7 @@ class Sync:
             if not note.signature and (result := self._trash_if_leaked(path)):
                 return result
             if not self._overwrite or renamed.locked:
-                return Synced.of(path, "kept", renamed, _RENAMED.format(renamed.filename))
+                return FileResult.of(path, "kept", renamed, _RENAMED.format(renamed.filename))
             row = self._commands.rename(self._selector, renamed.id, filename, None).resource
             self._live[filename] = row
         if result := self._same_as_last_time(found, row):
@@ -159,35 +129,35 @@ class Sync:
         try:
             return self._store(found, data, row)
         except (DocumentIsLocked, StaleVersion) as error:
-            return Synced(path, "kept", row.id if row else None, str(error))
+            return FileResult(path, "kept", row.id if row else None, str(error))
         except _HoldsSecret as secret:
             own = row if row and row.id == note.document_id else None
             leaked = own is not None and self._holds_secret(own, data)
             result = self._skip_secret(path, str(secret), leaked=leaked)
         except (EmptyDocument, NoText) as error:
-            skipped = Synced(path, "skipped", reason=str(error))
+            skipped = FileResult(path, "skipped", reason=str(error))
             result = self._trash(path, "The file has no text any more.") or skipped
         except UnsupportedDocument as error:
-            result = Synced(path, "skipped", reason=str(error))
+            result = FileResult(path, "skipped", reason=str(error))
         if result.result == "skipped":
             self._notes.files[path] = note._replace(
                 signature=found.signature, skipped=result.reason, skipped_by=self._converter
             )
         return result
 
-    def _same_as_last_time(self, found: Found, row: DocumentRow | None) -> Synced | None:
+    def _same_as_last_time(self, found: Found, row: DocumentRow | None) -> FileResult | None:
         """The result for a file that need not be read, since neither side has changed."""
         path, note = found.path, self._notes.of(found.path)
         if self._overwrite or not found.signature or note.signature != found.signature:
             return None
         if note.skipped:
             may_convert = row or note.skipped_by != self._converter
-            return None if may_convert else Synced(path, "skipped", reason=note.skipped)
+            return None if may_convert else FileResult(path, "skipped", reason=note.skipped)
         if row and self._provenance.is_current(path, row) and not self._copies.damaged(row):
-            return Synced.of(path, "unchanged", row)
+            return FileResult.of(path, "unchanged", row)
         return None
 
-    def _store(self, found: Found, data: bytes, row: DocumentRow | None) -> Synced:
+    def _store(self, found: Found, data: bytes, row: DocumentRow | None) -> FileResult:
         path, hash = found.path, Content.of(data).hash
         note = self._notes.of(path)
         stored = Note(found.signature, hash, detachable=found.detachable)
@@ -200,9 +170,9 @@ class Sync:
         ours = row and note.document_id == row.id and not self._provenance.is_shared(row)
         if row and not self._overwrite:
             if not ours:
-                return Synced(path, "failed", row.id, _NAME_TAKEN)
+                return FileResult(path, "failed", row.id, _NAME_TAKEN)
             if self._provenance.is_edited(path, row):
-                return Synced.of(path, "kept", row, _EDITED)
+                return FileResult.of(path, "kept", row, _EDITED)
 
         if row is None:
             require_text_in_picture(path, data)
@@ -214,18 +184,18 @@ class Sync:
         added = self._add(Source(path, data), row, before_storing, replace=bool(row))
         self._notes.files[path] = stored._replace(document_id=added.id)
         if row is None:
-            return Synced.of(path, "added", added)
-        return Synced.of(path, "replaced", added, None if ours else _FROM_ELSEWHERE)
+            return FileResult.of(path, "added", added)
+        return FileResult.of(path, "replaced", added, None if ours else _FROM_ELSEWHERE)
 
-    def _store_again(self, original: Source, row: DocumentRow) -> Synced:
+    def _store_again(self, original: Source, row: DocumentRow) -> FileResult:
         """Upload the same original again: it repairs damage, and with --overwrite undoes edits."""
         replace = self._overwrite or row.source_mode != SourceMode.EDITED
         try:
             stored = self._add(original, row, _refuse_secret, replace)
         except DocumentExists:
-            return Synced(original.filename, "failed", row.id, _EDIT_DAMAGED)
+            return FileResult(original.filename, "failed", row.id, _EDIT_DAMAGED)
         is_new = stored.version != row.version
-        return Synced.of(original.filename, "replaced" if is_new else "unchanged", stored)
+        return FileResult.of(original.filename, "replaced" if is_new else "unchanged", stored)
 
     def _add(
         self, source: Source, row: DocumentRow | None, check: Callable[[bytes], None], replace: bool
@@ -247,13 +217,15 @@ class Sync:
             return markdown
         return b""
 
-    def _skip_secret(self, path: str, reason: str, *, leaked: bool) -> Synced:
+    def _skip_secret(self, path: str, reason: str, *, leaked: bool) -> FileResult:
         """`leaked` says that the file's document, if it has one, holds the secret too."""
         if leaked and (result := self._trash(path, f"{reason} {_LEAKED}", secret=True)):
             return result
-        return Synced(path, "skipped", reason=f"{reason} `knowledge add` takes it if you mean to.")
+        return FileResult(
+            path, "skipped", reason=f"{reason} `knowledge add` takes it if you mean to."
+        )
 
-    def _sync_absent(self, path: str, delete: bool) -> Synced | None:
+    def _sync_absent(self, path: str, delete: bool) -> FileResult | None:
         """For a file that was synced once, and is gone, ignored or out of reach.
 
         Only a note with a signature shows that the file was checked for secrets.
@@ -269,26 +241,26 @@ class Sync:
             return self._trash(path, None)
         return None
 
-    def _trash_if_leaked(self, path: str) -> Synced | None:
+    def _trash_if_leaked(self, path: str) -> FileResult | None:
         row = self._provenance.document_of(path, even_renamed=True)
         is_as_synced = row and not self._provenance.is_edited(path, row)
         if row and is_as_synced and (kind := secret_in(self._text(row))):
             return self._trash(path, f"It seems to hold {kind}. {_LEAKED}", secret=True)
         return None
 
-    def _trash(self, path: str, reason: str | None, *, secret: bool = False) -> Synced | None:
+    def _trash(self, path: str, reason: str | None, *, secret: bool = False) -> FileResult | None:
         """Trash the file's document, if it has one that is this folder's alone."""
         row, result = self._provenance.document_of(path, even_renamed=secret), None
         row = row and self._refreshed(row)
         if row and (secret or not self._provenance.is_shared(row)):
             warning = "It holds a secret. " if secret else ""
             if self._provenance.is_edited(path, row) and not self._overwrite:
-                return Synced(path, "kept", row.id, warning + _EDITED)
+                return FileResult(path, "kept", row.id, warning + _EDITED)
             try:
                 self._commands.trash(self._selector, row.id, Precondition.at_version(row.version))
             except (DocumentIsLocked, StaleVersion) as error:
-                return Synced(path, "kept", row.id, f"{warning}{error}")
-            result = Synced(path, "trashed", row.id, reason)
+                return FileResult(path, "kept", row.id, f"{warning}{error}")
+            result = FileResult(path, "trashed", row.id, reason)
         self._notes.files.pop(path, None)
         return result
 

@@ -10,13 +10,8 @@ from cachetools import LRUCache, cached
 
 from ...domain.errors import StorageUnavailable
 from ...domain.paths import RelativePath
-from ...materializer.documents.document_files import (
-    has_directory,
-    hash_of,
-    knowledge_of,
-    open_intact,
-    versions_path,
-)
+from ...materializer.documents.document_files import hash_of, open_intact
+from ...materializer.documents.knowledge_directory import has_directory, knowledge_of, versions_path
 from ...materializer.fs.directory import Directory, translate_errors
 from ...projections.documents import DOCUMENTS
 from ...projections.index_coverage import LiveBlock

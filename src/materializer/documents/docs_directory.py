@@ -10,8 +10,8 @@ from ...domain.paths import RelativePath
 from ...domain.text import UNSTORABLE
 from ..fs.directory import Directory
 from ..home import UserHome
-from . import document_files
-from .document_files import knowledge_of, scope_path, scopes_on_disk
+from . import knowledge_directory
+from .knowledge_directory import knowledge_of, scope_path, scopes_on_disk
 
 NOTE = ".docs-fingerprint"
 
@@ -69,12 +69,12 @@ class DocsDirectory:
 
     def trusted(self) -> bytes | None:
         """The fingerprint that was noted. It is empty after `distrust`, and None before any."""
-        return document_files.read(self._home, self._note, 1024)
+        return knowledge_directory.read(self._home, self._note, 1024)
 
     def trust(self) -> None:
         with knowledge_of(self._home) as root, root.make(self.path) as directory:
-            document_files.write(self._home, self._note, directory.fingerprint().encode())
+            knowledge_directory.write(self._home, self._note, directory.fingerprint().encode())
 
     def distrust(self) -> None:
         if self.trusted():
-            document_files.write(self._home, self._note, b"")
+            knowledge_directory.write(self._home, self._note, b"")
