@@ -20,6 +20,7 @@ from .http.context import RequestContextMiddleware
 from .http.lifecycle import Lifecycle, OpenOnRequest
 from .http.metrics import Metrics
 from .http.prefix import UnderPrefix
+from .http.routing import DirectRouting
 from .mcp import sign_in
 from .mcp.over_http import Endpoint
 from .routes import (
@@ -37,6 +38,27 @@ from .routes import (
     tokens,
     undo,
     workspace,
+)
+
+ROUTERS = (
+    conversations.router,
+    runs.router,
+    undo.router,
+    workspace.workdir_router,
+    projects.router,
+    workspace.router,
+    workspace.usage_router,
+    search.all_bases_router,
+    search.router,  # Before the many routes that share its prefix, which are tried in order.
+    documents.router,
+    knowledge.router,
+    grants.router,
+    events.router,
+    audit.router,
+    tokens.router,
+    health.router,
+    health.metrics_router,
+    console.router,
 )
 
 
@@ -96,7 +118,6 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        strict_content_type=False,
         telemetry={"tracing": False, "metrics": False, "logs": False},
         separate_input_output_schemas=False,
         generate_unique_id_function=lambda route: route.name,
@@ -108,27 +129,9 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
     if settings.root_path:
         app.add_middleware(UnderPrefix, settings.root_path)
     problems.install(app)
-    for router in (
-        conversations.router,
-        runs.router,
-        undo.router,
-        workspace.workdir_router,
-        projects.router,
-        workspace.router,
-        workspace.usage_router,
-        search.all_bases_router,
-        search.router,  # Before the many routes that share its prefix, which are tried in order.
-        documents.router,
-        knowledge.router,
-        grants.router,
-        events.router,
-        audit.router,
-        tokens.router,
-        health.router,
-        health.metrics_router,
-        console.router,
-    ):
+    for router in ROUTERS:
         app.include_router(router)
+    app.router.middleware_stack = DirectRouting(app.router.middleware_stack, ROUTERS)
     app.add_route("/mcp", Endpoint(), include_in_schema=False)  # type: ignore[arg-type]
     if settings.oidc_issuer:
         path = sign_in.METADATA_PATH + "{resource:path}"

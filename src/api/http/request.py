@@ -5,18 +5,16 @@ import inspect
 import json
 import re
 from collections.abc import AsyncGenerator, Callable, Collection, Coroutine
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from functools import partial, wraps
-from typing import Any, ParamSpec, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 from urllib.parse import parse_qsl, unquote_to_bytes
 
 from fastapi import Request, Response
 from fastapi.dependencies.utils import get_flat_params
+from fastapi.exceptions import RequestValidationError
 from fastapi.params import Query
 from fastapi.routing import APIRoute
 from starlette.requests import ClientDisconnect
-from starlette.types import Scope
+from starlette.types import Receive, Scope
 
 from ...application.identity.issuer import WAIT_SECONDS
 from ...application.identity.tokens import Tokens
@@ -25,19 +23,15 @@ from ...domain.errors import InvalidRequest, IssuerUnavailable, Malformed, TooLa
 from ...domain.identity import Caller, Interface, Role
 from ...domain.preconditions import Expected
 from ...store.tokens import Token
+from .arguments import Arguments
 from .concurrency import Permit
 from .conditional import precondition
 from .context import REQUEST_CONTEXT
+from .threads import in_thread
 
 MAX_JSON_BYTES = 1024 * 1024
 STALL_SECONDS = 60
 _COMPRESSED = re.compile(r"\b(gzip|deflate|br|zstd|compress)\b", re.I)
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-# Many, so that requests which wait for one user's lock leave threads for everyone else.
-_THREADS = ThreadPoolExecutor(256, "request")
 
 
 class AuthenticatedRequest(Request):
@@ -118,57 +112,61 @@ class AuthenticatedRequest(Request):
 
 
 class Route(APIRoute):
+    """Declared as any route of FastAPI's is. A plain function runs in a thread."""
+
     def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         if options.get("status_code") == 204:
             options["response_class"] = Response  # FastAPI's own would call the empty body JSON.
-        super().__init__(path, _as_coroutine(endpoint), **options)
+        super().__init__(path, endpoint, **options)
+        parameters = get_flat_params(self.dependant)
+        self._known = {field.alias for field in parameters if isinstance(field.field_info, Query)}
+        self._lists = {field.alias for field in parameters if _is_list(field.field_info.annotation)}
+        self._streams_body = "requestBody" in (self.openapi_extra or {})
+        self._is_async = inspect.iscoroutinefunction(endpoint)
+        self._arguments = Arguments(self.dependant)
 
     def json_limit(self, caller: Caller) -> int:
         return MAX_JSON_BYTES
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        handle = super().get_route_handler()
-        parameters = get_flat_params(self.dependant)
-        known = {field.alias for field in parameters if isinstance(field.field_info, Query)}
-        lists = {field.alias for field in parameters if _is_list(field.field_info.annotation)}
-        takes_json = self.body_field is not None
-        takes_no_body = not (takes_json or "requestBody" in (self.openapi_extra or {}))
+        return lambda request: self.answer(request.scope, request.receive)
 
-        async def check_and_handle(unchecked: Request) -> Response:
-            if takes_json:
-                _drop_content_type(unchecked.scope)
-            request = AuthenticatedRequest(unchecked.scope, unchecked.receive)
-            request.workstead = unchecked.app.state.workstead
-            request.caller = await authenticate(request.workstead, request, Interface.REST)
-            request.permit = REQUEST_CONTEXT.get().acquire_permit(request.caller)
-            if query := unchecked.scope["query_string"]:
-                check_query(query, known, lists)
-            if takes_json:
-                await request.read_json(self.json_limit(request.caller))
-            elif takes_no_body and request.has_body:
-                await request.require_no_fields()
-            return await handle(request)
+    async def answer(self, scope: Scope, receive: Receive) -> Response:
+        request = await self._admit(scope, receive)
+        draft = Response(status_code=self.status_code or 200)  # For the endpoint to change.
+        draft.raw_headers.clear()
+        arguments, faults = await self._arguments.take(request, draft)
+        if faults:
+            raise RequestValidationError(faults)
+        if self._is_async:
+            result = await self.endpoint(**arguments)
+        else:
+            async with request.permit.working:
+                result = await in_thread(self.endpoint, **arguments)
+        return result if isinstance(result, Response) else self._response(result, draft)
 
-        return check_and_handle
+    async def _admit(self, scope: Scope, receive: Receive) -> AuthenticatedRequest:
+        request = AuthenticatedRequest(scope, receive)
+        request.workstead = request.app.state.workstead
+        request.caller = await authenticate(request.workstead, request, Interface.REST)
+        request.permit = REQUEST_CONTEXT.get().acquire_permit(request.caller)
+        if query := scope["query_string"]:
+            check_query(query, self._known, self._lists)
+        if self.body_field:
+            await request.read_json(self.json_limit(request.caller))
+        elif not self._streams_body and request.has_body:
+            await request.require_no_fields()
+        return request
 
-
-async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    return await asyncio.get_running_loop().run_in_executor(
-        _THREADS, partial(copy_context().run, work, *args, **kwargs)
-    )
-
-
-def _as_coroutine(endpoint: Callable[..., Any]) -> Callable[..., Any]:
-    """FastAPI would change threads twice for a plain function: to run it, then to check it."""
-    if inspect.iscoroutinefunction(endpoint):
-        return endpoint
-
-    @wraps(endpoint)
-    async def run(**arguments: Any) -> Any:
-        async with arguments["request"].permit.working:
-            return await in_thread(endpoint, **arguments)
-
-    return run
+    def _response(self, result: Any, draft: Response) -> Response:
+        """The result is not validated again: it is a model that the endpoint has just built."""
+        if self.response_field:
+            body = self.response_field.serialize_json(result)
+            response = Response(body, draft.status_code, media_type="application/json")
+        else:
+            response = Response(status_code=draft.status_code)
+        response.raw_headers += draft.raw_headers
+        return response
 
 
 def bearer_secret(request: Request) -> str:
@@ -211,11 +209,6 @@ def _on_behalf_of(request: Request) -> str | None:
 
 def _is_list(annotation: Any) -> bool:
     return any(get_origin(kind) is list for kind in (annotation, *get_args(annotation)))
-
-
-def _drop_content_type(scope: Scope) -> None:
-    """FastAPI reads a body that declares no type as JSON."""
-    scope["headers"] = [header for header in scope["headers"] if header[0] != b"content-type"]
 
 
 def check_query(query: bytes, known: set[str], repeatable: Collection[str] = ()) -> None:

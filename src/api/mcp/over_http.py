@@ -10,7 +10,8 @@ from ...domain.errors import Unauthenticated
 from ...domain.identity import Interface
 from ..http.context import REQUEST_CONTEXT
 from ..http.problems import refusal
-from ..http.request import AuthenticatedRequest, authenticate, check_query, in_thread
+from ..http.request import AuthenticatedRequest, authenticate, check_query
+from ..http.threads import in_thread
 from .addresses import require_known_origin
 from .boundary import ToolCaller
 from .sign_in import challenge

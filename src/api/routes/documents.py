@@ -21,7 +21,7 @@ from ..http.download import BYTES, DOWNLOADED, INERT, RANGE_PARAMETERS, Download
 from ..http.openapi import always
 from ..http.parameters import AsOf, Cursor, Limit, PathId
 from ..http.problems import Responses, documented
-from ..http.request import AuthenticatedRequest, Route, in_thread
+from ..http.request import AuthenticatedRequest, Route
 from ..http.responses import (
     CHANGED,
     CONDITIONAL,
@@ -33,6 +33,7 @@ from ..http.responses import (
     recorded,
     with_etag,
 )
+from ..http.threads import in_thread
 from ..schemas.documents import Document, DocumentPage, VersionPage
 from .document_bodies import uploaded_file, uploaded_markdown
 from .document_scope import SCOPE_ERRORS, ToRead, ToWrite

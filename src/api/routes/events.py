@@ -22,7 +22,8 @@ from ..http.openapi import always
 from ..http.parameters import Cursor, Limit, OptionalMoment
 from ..http.problems import Responses, documented
 from ..http.protocol import Endless
-from ..http.request import AuthenticatedRequest, Route, authenticate, in_thread
+from ..http.request import AuthenticatedRequest, Route, authenticate
+from ..http.threads import in_thread
 from ..schemas.events import EventPage
 
 POLL_SECONDS = 0.2

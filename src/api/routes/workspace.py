@@ -24,8 +24,9 @@ from ..http.download import (
 )
 from ..http.parameters import AsOf, Cursor, Limit, PathId
 from ..http.problems import documented
-from ..http.request import AuthenticatedRequest, Route, in_thread
+from ..http.request import AuthenticatedRequest, Route
 from ..http.responses import POSITION, recorded
+from ..http.threads import in_thread
 from ..schemas.files import (
     EditedFile,
     Entry,
