@@ -11,7 +11,8 @@ from ...application.documents.lookup import ScopeSelector
 from ...domain import errors
 from ...domain.policy import Action
 from ...text.convert.decoding import decode
-from ..http.request import AuthenticatedRequest, in_thread
+from ..http.request import AuthenticatedRequest
+from ..http.threads import in_thread
 
 FORM_OVERHEAD_BYTES = 16 * 1024
 

@@ -8,7 +8,8 @@ from ...application.documents.lookup import ScopeSelector
 from ...domain import errors
 from ...domain.document import GLOBAL
 from ...domain.text import Id, Label
-from ..http.request import AuthenticatedRequest, in_thread
+from ..http.request import AuthenticatedRequest
+from ..http.threads import in_thread
 
 BaseInPath = Annotated[Label, Path(description="The knowledge base's name.")]
 ScopeInQuery = Annotated[Id, Query(description="`global`, or a project's or a checkout's id.")]
