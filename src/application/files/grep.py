@@ -25,6 +25,7 @@ MAX_LINE_BYTES = 4 * 1024**2
 """A longer line is searched in parts, which overlap so that a match on a seam is found."""
 _OVERLAP_BYTES = 4096
 _BATCH_BYTES = 4 * 1024**2
+_FIRST_BATCH_FILES = 16
 _ALL_LINES = 2**62
 
 GLOB_SYNTAX = "Like `src/**/*.{py,md}`, from `path`. Without a `/`, it matches names at any depth."
@@ -94,7 +95,8 @@ class _Search:
     """One page.
 
     Most files are small and have no match. They are sifted a batch at a time on another thread,
-    while this one reads the next batch: RE2 does not hold Python's lock.
+    while this one reads the next batch: RE2 does not hold Python's lock. Batches start small and
+    grow, since what was read beyond the page's end is wasted.
     """
 
     def __init__(self, pattern: LinePattern, limit: int, top: RelativePath) -> None:
@@ -104,6 +106,7 @@ class _Search:
         self._items: list[Match] = []
         self._bytes = self._binary_files = self._batched_bytes = 0
         self._batch: _Batch = []
+        self._batch_files = _FIRST_BATCH_FILES
         self._sifter = ThreadPoolExecutor(1, "grep")
         self._sifting: deque[tuple[_Batch, Future[bool]]] = deque()
 
@@ -143,7 +146,10 @@ class _Search:
             self._batch.append((path, data, done))
             self._bytes += len(data)
             self._batched_bytes += len(data) + len(path)
-            return self._catch_up(leaving=2) if self._batched_bytes > self._at_once else None
+            if self._batched_bytes <= self._at_once and len(self._batch) < self._batch_files:
+                return None
+            self._batch_files += len(self._batch) // 8
+            return self._catch_up(leaving=2)
         with open(fd, "rb", closefd=False) as file:
             charset = charsets.charset_of(file)
             blocks = charsets.decoded_blocks(file, charset) if charset else ()

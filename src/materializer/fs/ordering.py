@@ -9,7 +9,7 @@ from typing import Literal
 Order = Literal["bytes", "natural"]
 
 SortKey = Callable[[str, bool], bytes]
-"""Of a name, and whether it is a directory's. No two names have the same key."""
+"""Of a name, and whether it is a directory's. It is the name, or ends in a NUL and the name."""
 
 _NUMBER = re.compile(rb"0*([0-9]+)")
 

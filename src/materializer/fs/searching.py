@@ -4,12 +4,13 @@ It does without `Walker`, whose `lstat` of each entry would take a fifth of a se
 """
 
 import os
-from bisect import bisect_left
+import stat
 from collections.abc import Iterator
 
 from ...domain.paths import MAX_PATH_BYTES, RelativePath
 from .directory import Directory
 from .directory_stack import DirectoryStack
+from .sorted_names import sorted_names
 from .staging import is_temporary
 from .tree import PathFilter, Visibility
 from .walker import CHANGED
@@ -87,18 +88,13 @@ class SearchWalk:
         shown = self._visibility.names_in(stack.directory.path) if self._visibility else None
         if self._only is not None:
             return iter([(self._only, False)] if shown is None else [])
-        with os.scandir(stack.fd) as entries:
-            kinds = {
-                entry.name: is_directory
-                for entry in entries
-                if (is_directory := entry.is_dir(follow_symlinks=False))
-                or entry.is_file(follow_symlinks=False)
-            }
-        names = [it for it in kinds if it[0] != "." or not (it == ".git" or is_temporary(it))]
-        if shown is not None:
-            names = [it for it in names if it in shown and kinds[it]]
-        names.sort(key=None if "".join(names).isascii() else os.fsencode)
+        first = b""
         if stack.depth < len(self._start) and self._start.is_at_or_under(stack.path):
             first = os.fsencode(self._start[stack.depth])
-            del names[: bisect_left(names, first, key=os.fsencode)]
-        return zip(names, map(kinds.__getitem__, names), strict=True)
+        return (
+            (name, kind == stat.S_IFDIR)
+            for name, kind in sorted_names(stack.fd, "bytes", first)
+            if kind
+            and (name[0] != "." or not (name == ".git" or is_temporary(name)))
+            and (shown is None or (name in shown and kind == stat.S_IFDIR))
+        )

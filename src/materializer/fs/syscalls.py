@@ -24,6 +24,7 @@ _FS_IOC_GETVERSION = 0x80087601
 _RENAME_NOREPLACE = 1
 _RENAME_EXCHANGE = 2
 _LABEL = "user.workstead"
+_SECOND = 10**9
 
 NO_HARD_LINKS = (errno.EPERM, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP)
 
@@ -60,6 +61,19 @@ def _generation(fd: int) -> str:
         with suppress(OSError):
             return fcntl.ioctl(fd, _FS_IOC_GETVERSION, bytes(8)).hex()
     return ""
+
+
+def filesystem_type(fd: int) -> int | None:
+    """Its number in Linux's `statfs`, where it is the first field."""
+    answer = ctypes.create_string_buffer(256)
+    if sys.platform != "linux" or _LIBC.fstatfs(fd, answer):
+        return None
+    return int(struct.unpack_from("L", answer)[0])
+
+
+def time_tick(time_ns: int) -> int:
+    """File times advance in ticks: of 10 ms at most, or up to 2 s where they have no fraction."""
+    return _SECOND // 40 if time_ns % _SECOND else 3 * _SECOND
 
 
 def is_mount_point(parent_fd: int, name: str, status: os.stat_result) -> bool:

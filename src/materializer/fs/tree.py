@@ -3,7 +3,6 @@
 import os
 import stat
 import time
-from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import cached_property
@@ -14,8 +13,9 @@ from ...domain.paging import Page, Window, cursor_after
 from ...domain.paths import MAX_PATH_BYTES, PROJECTS, RelativePath, byte_length
 from .directory import Directory, printable
 from .ordering import SORT_KEYS, Order
+from .sorted_names import sorted_names
 from .staging import is_temporary
-from .walker import Step, Walker, skip, subdirectories
+from .walker import Step, Walker, skip
 
 MAX_PAGE_CHARACTERS = 4 * 1024**2
 """Of paths. A page ends early at this, since a tree made in a shell has no limit on them."""
@@ -155,21 +155,15 @@ class _Listing:
         """The length of the current path at each level, as far as a cursor would spell it."""
         self._steps_below = 0
 
-    def names(self, walker: Walker) -> list[str]:
-        shown = self._shown(walker)
-        directories = shown or set()
-        if shown is None and self._order != "bytes":
-            directories = set(subdirectories(walker))
-
-        def key(name: str) -> bytes:
-            return SORT_KEYS[self._order](name, name in directories)
-
-        names = sorted(os.listdir(walker.fd) if shown is None else shown, key=key)
+    def names(self, walker: Walker) -> Iterable[str]:
+        key, first = SORT_KEYS[self._order], b""
         if walker.depth == self._resumed < len(self._resume):
             is_directory = self._ends_in_directory or walker.depth + 1 < len(self._resume)
-            first = SORT_KEYS[self._order](os.fsdecode(self._resume[walker.depth]), is_directory)
-            return names[bisect_left(names, first, key=key) :]
-        return names
+            first = key(os.fsdecode(self._resume[walker.depth]), is_directory)
+        if (shown := self._shown(walker)) is None:
+            return (name for name, _ in sorted_names(walker.fd, self._order, first))
+        keyed = sorted((key(name, True), name) for name in shown)
+        return [name for sort_key, name in keyed if sort_key >= first]
 
     def shows(self, walker: Walker, step: Step) -> bool:
         del self._sizes[walker.depth + 1 :]

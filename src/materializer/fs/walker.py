@@ -73,6 +73,7 @@ class Walker(DirectoryStack):
 
     `only` limits the walk to one entry of `top`, and all under it.
     `names` is called on entering each directory, and returns the names to visit there, in order.
+    It must read the disk before it returns.
     `leaving` adds a second step for each directory that was not pruned, readable or not.
     `on_denied` is told the path, from `top`, of what the server may not read. If it returns, the
     walk goes on without that.
@@ -132,7 +133,7 @@ class Walker(DirectoryStack):
 
     def _names_here(self) -> Iterator[str]:
         try:
-            return iter(list(self._list(self)))
+            return iter(self._list(self))
         except OSError as error:
             self._report(error)
             return iter(())

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from hashlib import sha256
 from operator import attrgetter
 
+from ..fs.syscalls import time_tick
 from .entries import Kind, Reason, record
 
 Status = tuple[int, int, int, int, int]
@@ -17,8 +18,6 @@ status_of: Callable[[os.stat_result], Status] = attrgetter(
 )
 
 _SECOND = 10**9
-# File times advance in ticks: of 10 ms at most, or of up to 2 s where they have no fraction.
-_FINE_TICK, _COARSE_TICK = _SECOND // 40, 3 * _SECOND
 _KINDS = {stat.S_IFREG: Kind.FILE, stat.S_IFDIR: Kind.DIRECTORY, stat.S_IFLNK: Kind.SYMLINK}
 
 
@@ -34,16 +33,12 @@ def summary(value: list[Status] | tuple[bytes, list[Status]] | dict[str, bytes])
 def is_racy(status: Status, scanned_ns: int) -> bool:
     """Whether a write just after that scan could have left the file's times as they were."""
     _, _, mtime, ctime, _ = status
-    return ctime > scanned_ns - _tick(ctime) or abs(mtime - scanned_ns) < _tick(mtime)
+    return ctime > scanned_ns - time_tick(ctime) or abs(mtime - scanned_ns) < time_tick(mtime)
 
 
 def is_precise(status: Status) -> bool:
     """Whether its ctime is finer than a hundredth of a second."""
     return bool(status[3] % (_SECOND // 100))
-
-
-def _tick(time_ns: int) -> int:
-    return _FINE_TICK if time_ns % _SECOND else _COARSE_TICK
 
 
 def not_kept(status: Status, reason: Reason, signed: bytes | None = None) -> bytes:

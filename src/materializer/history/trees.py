@@ -1,16 +1,24 @@
 """Reading, comparing and editing snapshots. A root is the hash of a snapshot's top directory."""
 
 import os
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import replace as with_fields
 from functools import lru_cache, partial
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from ...domain.paths import ROOT, RelativePath
+from ..recent import Recent
 from .entries import EMPTY_TREE, Entry, Kind, Records, encode, read_records
 from .store import ContentStore, Writer, storage_errors
 
 _NEW_DIRECTORY = Entry(Kind.DIRECTORY, 0o755, hash=EMPTY_TREE)
+
+# Each page of a run's changes needs the same large directories. A hash never goes stale.
+_LARGE = 1000
+_RECORDS = Recent[Records](128 * 1024**2, lambda it: 180 * len(it) + sum(map(len, it)))
+_DIFFERING = Recent[list[str]](32 * 1024**2, lambda it: 64 * len(it) + sum(map(len, it)))
 
 
 class Change(NamedTuple):
@@ -45,7 +53,7 @@ class Trees:
 
     def __init__(self, store: ContentStore) -> None:
         self.store = store
-        self._records = lru_cache(maxsize=256)(partial(read_records, store))
+        self._records = lru_cache(maxsize=256)(partial(_records, store))
 
     def lookup(self, root: str, path: RelativePath) -> Entry | None:
         return self.below(with_fields(_NEW_DIRECTORY, hash=root), path)
@@ -59,6 +67,9 @@ class Trees:
             entry = Entry.unpack(found) if found else None
         return entry
 
+    def children(self, tree: str) -> Iterator[tuple[str, Entry]]:
+        return ((name, Entry.unpack(found)) for name, found in self._records(tree).items())
+
 
 def is_unknown(entry: Entry | None) -> bool:
     """Whether it is a directory whose contents were not kept."""
@@ -71,10 +82,6 @@ def lookup(store: ContentStore, root: str, path: RelativePath) -> Entry | None:
     A path inside a directory that was not kept gives that directory's entry: check `kept`.
     """
     return Trees(store).lookup(root, path)
-
-
-def children(store: ContentStore, tree: str) -> dict[str, Entry]:
-    return {name: Entry.unpack(found) for name, found in read_records(store, tree).items()}
 
 
 def compare(
@@ -92,23 +99,29 @@ def compare(
     `under` limits it to one path and all below. `past` resumes after that path, for paging.
     """
     names: list[str] = []
-    # Each level also knows whether it lies on the way to `past`.
-    levels = [(_differing(store, before, after), True)]
+
+    def level(
+        old: str | None, new: str | None, depth: int, resuming: bool
+    ) -> tuple[Iterator[tuple[str, Entry | None, Entry | None]], bool]:
+        """Its entries, and whether it lies on the way to `past`."""
+        starts = under[depth : depth + 1] + (past[depth : depth + 1] if resuming else ())
+        pairs = _differing(store, old, new, max(map(os.fsencode, starts), default=b""))
+        if depth < len(under):
+            pairs = takewhile(lambda pair: pair[0] == under[depth], pairs)
+        return pairs, resuming
+
+    levels = [level(before, after, 0, True)]
     while levels:
         pairs, resuming = levels[-1]
         depth = len(levels) - 1
         for name, old, new in pairs:
-            if depth < len(under) and name != under[depth]:
-                continue
-            seen = resuming and depth < len(past) and os.fsencode(name) <= os.fsencode(past[depth])
-            if seen and name != past[depth]:
-                continue
+            seen = resuming and depth < len(past) and name == past[depth]
             names[depth:] = [name]
             if not seen and depth + 1 >= len(under) and differs(old, new):
                 yield Change(RelativePath(names), old, new)
             trees = old.tree if old else None, new.tree if new else None
             if trees[0] != trees[1] and not (is_unknown(old) or is_unknown(new)):
-                levels.append((_differing(store, *trees), seen))
+                levels.append(level(*trees, depth + 1, seen))
                 break
         else:
             levels.pop()
@@ -162,13 +175,30 @@ class _Edited:
         self.below: dict[str, _Edited] = {}
 
 
+def _records(store: ContentStore, tree: str | None) -> Records:
+    """Shared between requests, so not to be changed. A tree that was swept is not given out."""
+    key = store.directory, tree
+    if tree and (records := _RECORDS.get(key)) and store.has(tree):
+        return records
+    if len(records := read_records(store, tree)) >= _LARGE:
+        _RECORDS.put(key, records)
+    return records
+
+
 def _differing(
-    store: ContentStore, before: str | None, after: str | None
+    store: ContentStore, before: str | None, after: str | None, first: bytes
 ) -> Iterator[tuple[str, Entry | None, Entry | None]]:
     if before == after:
         return
-    old, new = read_records(store, before), read_records(store, after)
-    for name in sorted({name for name, _ in old.items() ^ new.items()}, key=os.fsencode):
+    old, new = _records(store, before), _records(store, after)
+    if (names := _DIFFERING.get(key := (store.directory, before, after))) is None:
+        names = [name for name, record in new.items() if old.get(name) != record]
+        names += old.keys() - new.keys()
+        names.sort(key=os.fsencode)
+        if len(names) >= _LARGE:
+            _DIFFERING.put(key, names)
+    for at in range(bisect_left(names, first, key=os.fsencode), len(names)):
+        name = names[at]
         yield (
             name,
             Entry.unpack(old[name]) if name in old else None,

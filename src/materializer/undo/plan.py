@@ -3,7 +3,7 @@
 import stat
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from hashlib import sha256
 from typing import Literal, Protocol, TypeVar
 
@@ -60,7 +60,6 @@ class Plan:
         self._store, self._now, self._run = store, now, run
         self._overwrite, self._workdirs, self._busy = overwrite, workdirs, busy
         self._trees = trees.Trees(store)
-        self._children = cache(partial(trees.children, store))
         self.targets: dict[RelativePath, Entry | None] = {}
         """What each path that changes is to hold. A directory's entries have their own."""
         self.merged: dict[str, bytes] = {}
@@ -188,7 +187,7 @@ class Plan:
         while pending:
             parent, directory = pending.pop()
             if directory and directory.tree:
-                for name, entry in self._children(directory.tree).items():
+                for name, entry in self._trees.children(directory.tree):
                     if self.targets.get(path := parent / name, entry):
                         yield path, entry
                         pending.append((path, entry))

@@ -1,6 +1,6 @@
 import pytest
 
-from workstead.materializer.history import statuses
+from workstead.materializer.fs.syscalls import time_tick
 from workstead.materializer.history.snapshots import snapshot
 from workstead.materializer.history.store import ContentStore
 
@@ -29,7 +29,7 @@ def settle(tmp_path):
         return clock.stat().st_ctime_ns
 
     def settle():
-        until = now() + statuses._FINE_TICK
+        until = now() + time_tick(now())
         while now() <= until:
             pass
 

@@ -5,11 +5,11 @@ from random import Random
 import pytest
 
 from tests.support.snapshots import changes, in_snapshot, not_kept, on_disk, write
-from workstead.domain.errors import InvalidPath
+from workstead.domain.errors import HistoryExpired, InvalidPath
 from workstead.domain.paths import ROOT, RelativePath
 from workstead.materializer.fs.directory_stack import DirectoryStack
 from workstead.materializer.fs.whole_tree import remove_tree
-from workstead.materializer.history import reading, scanning, snapshots, statuses
+from workstead.materializer.history import reading, scanning, snapshots, trees
 from workstead.materializer.history.entries import EMPTY_TREE, Entry, Kind
 from workstead.materializer.history.snapshots import snapshot
 from workstead.materializer.history.sweeping import Marks, sweeping
@@ -141,7 +141,7 @@ def test_changes_within_one_tick_of_the_clock_are_seen(store, place, take, monke
 
     monkeypatch.setattr(scanning, "status_of", frozen)
     monkeypatch.setattr(reading, "status_of", frozen)
-    monkeypatch.setattr(snapshots, "_now", lambda directory: tick + statuses._FINE_TICK // 2)
+    monkeypatch.setattr(snapshots, "_now", lambda directory: tick + 10**7)
     write(place, {"a/file": b"old"})
     take()
     write(place, {"a/file": b"new", "a/added": b""})
@@ -296,3 +296,21 @@ def test_a_file_written_during_the_read_is_never_torn(
     entry = lookup(store, root, ROOT / "file")
     assert (entry.hash and store.read(entry.hash)) == kept
     assert in_snapshot(store, take().root) == on_disk(place)
+
+
+def test_a_large_directory_is_read_once_for_all_pages_until_it_is_swept(
+    store, take, root, monkeypatch
+):
+    monkeypatch.setattr(trees, "_LARGE", 3)
+    for name in "abcde":
+        os.close(os.open(name, os.O_CREAT, dir_fd=root.fd))
+    after = take().root
+    found = list(compare(store, EMPTY_TREE, after))
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "read", None)
+        for number, change in enumerate(found, 1):
+            assert list(compare(store, EMPTY_TREE, after, past=change.path)) == found[number:]
+    with store.index.transaction():
+        store.index.remove([bytes.fromhex(after)])
+    with pytest.raises(HistoryExpired):
+        next(compare(store, EMPTY_TREE, after))
