@@ -1,7 +1,6 @@
 """A user's views as they are now, or as they were at a past moment."""
 
 import re
-from contextlib import AbstractContextManager, closing, nullcontext
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
@@ -10,7 +9,8 @@ from ..domain.errors import Forbidden, InvalidRequest
 from ..domain.grant import Share
 from ..domain.identity import Caller
 from ..domain.policy import Action, authorize, history_start
-from ..projections.replay import replayed
+from ..projections.catalog import VIEWS
+from ..projections.past import Past
 from ..store import log
 from ..store.database import Reader
 from ..store.records import timestamp
@@ -66,22 +66,20 @@ def _just_before(reader: Reader, since: Moment) -> int:
 
 def views(
     database: Reader, caller: Caller, as_of: Moment | None, share: Share | None = None
-) -> AbstractContextManager[Reader]:
+) -> Reader:
     """The ordinary view queries work on the present views and on past ones.
 
-    With a `share` they are its owner's, and the query must keep to that base's global scope.
+    With a `share`, the query must keep to that base's global scope.
     """
     if as_of is None:
-        return nullcontext(database)
-    position = visible_position(database, caller, as_of)
-    if share is None:
-        return views_at(database, caller.uid, position)
-    if position < share.since:
+        return database
+    position = _visible_position(database, caller, as_of)
+    if share and position < share.since:
         raise Forbidden(f"A guest sees nothing from before the grant. Give at least {share.since}.")
-    return views_at(database, share.owner, position)
+    return views_at(database, position)
 
 
-def visible_position(database: Reader, caller: Caller, as_of: Moment) -> int:
+def _visible_position(database: Reader, caller: Caller, as_of: Moment) -> int:
     authorize(caller, Action.READ, resources.Events(caller.acting_for))
     position = position_of(database, as_of)
     if position < (start := history_start(caller)):
@@ -89,5 +87,5 @@ def visible_position(database: Reader, caller: Caller, as_of: Moment) -> int:
     return position
 
 
-def views_at(database: Reader, uid: str, as_of: Moment) -> AbstractContextManager[Reader]:
-    return closing(replayed(log.read(database, uid=uid, through=position_of(database, as_of))))
+def views_at(database: Reader, position: int) -> Reader:
+    return Past(database, position, tuple(VIEWS))

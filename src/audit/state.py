@@ -121,7 +121,7 @@ _ABOUT_A_CONVERSATIONS_WORKDIR = [
 
 
 def users(reader: Reader, uid: str | None, subject: str | None) -> list[str]:
-    """Whose events to replay."""
+    """Whose rows to read."""
     known = log.users(reader) if subject is None else log.owners(reader, subject)
     found = [owner for owner in known if uid in (None, owner)]
     if not found and subject is not None:
@@ -134,10 +134,10 @@ def users(reader: Reader, uid: str | None, subject: str | None) -> list[str]:
 def at(reader: Reader, uids: list[str], position: int, subject: str | None = None) -> State:
     """A subject comes with the project that it belongs to, and the grants that reach it."""
     state: State = {kind.name: [] for kind in KINDS}
+    views = past.views_at(reader, position)
     for uid in uids:
-        with past.views_at(reader, uid, position) as views:
-            for kind in KINDS:
-                state[kind.name] += _read(views, kind)
+        for kind in KINDS:
+            state[kind.name] += _read(views, uid, kind)
     paths = {(it["uid"], it["id"]): it["workdir_path"] for it in state["projects"]}
     for conversation in state["conversations"]:
         conversation["workdir_path"] = paths[conversation["uid"], conversation["project_id"]]
@@ -150,8 +150,8 @@ def at(reader: Reader, uids: list[str], position: int, subject: str | None = Non
     return {name: [row for row in rows if row["id"] in ids] for name, rows in state.items()}
 
 
-def _read(reader: Reader, kind: Kind) -> Iterator[Resource]:
-    for row in sorted(kind.view.every(reader), key=lambda row: (row.created_at, row.id)):
+def _read(reader: Reader, uid: str, kind: Kind) -> Iterator[Resource]:
+    for row in sorted(kind.view.of_user(reader, uid), key=lambda row: (row.created_at, row.id)):
         stored = {field: getattr(row, field) for field in kind.fields.split()}
         yield {k: _DECODERS[k](v) if k in _DECODERS else v for k, v in stored.items()}
 

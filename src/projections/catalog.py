@@ -61,7 +61,7 @@ class Projection:
                 self._projectors[kind].append(projector)
 
     def apply(self, rows: Rows, event: Event, record: Record) -> None:
-        rows.uid = record.uid
+        rows.begin_event(record)
         try:
             for projector in self._projectors[type(event)]:
                 projector(rows, event, record)
@@ -70,6 +70,7 @@ class Projection:
                 f"The {record.type} event at position {record.position} does not fit the views "
                 f"({error})."
             ) from error
+        rows.end_event()
 
 
 def create_tables(tx: Transaction, views: Iterable[View[Any]], prefix: str = LIVE) -> None:

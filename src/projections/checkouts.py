@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..domain.checkout import CheckoutIdentified, CheckoutRecorded, CheckoutRelinked, Repository
 from ..store.database import Reader
 from ..store.records import Record
+from .timeline import ChangingRows
 from .view import Rows, View, ViewRow
 
 
@@ -24,7 +25,7 @@ class CheckoutRow(ViewRow):
         return Repository.model_validate_json(stored) if stored else None
 
 
-CHECKOUTS = View("checkouts", CheckoutRow, version=2)
+CHECKOUTS = View("checkouts", CheckoutRow, version=3, timeline=ChangingRows())
 
 
 @CHECKOUTS.on(CheckoutRecorded)

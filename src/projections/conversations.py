@@ -23,11 +23,14 @@ from ..domain.identity import run_of
 from ..domain.paging import Page, Window
 from ..domain.project import ProjectDeleted, ProjectRestored
 from ..domain.text import compact_json, folded
-from ..store.database import Reader
+from ..store import log
+from ..store.database import Reader, Row
 from ..store.ddl import Index
 from ..store.records import Record
-from .listing import Listing
+from .listing import ViewListing
+from .past import Past
 from .projects import PROJECTS
+from .timeline import ChangingRows
 from .view import AggregateRow, Rows, View, created_by
 
 
@@ -54,6 +57,8 @@ class ConversationRow(AggregateRow):
     deleted_at: str | None = None
     status: str = "active"
     """As users see it: also `deleted` while its project is."""
+    postdated: str | None = None
+    """The time that an import gave it, if that was still to come."""
 
     @property
     def is_counted(self) -> bool:
@@ -65,15 +70,17 @@ _LIST_ORDER = "status", "pinned", "active_at", "active_position"
 CONVERSATIONS = View(
     "conversations",
     ConversationRow,
-    version=2,
+    version=3,
     references={"project_id": PROJECTS},
     indexes=[
         Index("uid", "kind", *_LIST_ORDER),
         Index("uid", "project_id", "kind", *_LIST_ORDER),
         Index("uid", "parent_id", *_LIST_ORDER, where="parent_id IS NOT NULL"),
+        Index("uid", "postdated", where="postdated IS NOT NULL"),
         Index("uid", "started_by_run", where="started_by_run IS NOT NULL"),
         Index("uid", "external_id", where="external_id IS NOT NULL", unique=True),
     ],
+    timeline=ChangingRows(large=("metadata",)),
 )
 
 
@@ -149,6 +156,8 @@ def _imported(rows: Rows, event: ConversationImported, record: Record) -> None:
     conversation = rows.changed(CONVERSATIONS, record)
     conversation.created_at = event.created_at or event.updated_at or record.time
     conversation.updated_at = conversation.active_at = event.updated_at or conversation.created_at
+    if conversation.active_at > record.time:
+        conversation.postdated = conversation.active_at
     _update_status(rows, conversation)  # A subagent may have joined a project that is deleted.
 
 
@@ -205,8 +214,6 @@ class Filter:
     selection_status: str | None = None
 
 
-# LEFT, though a project is always there, so that no planner starts from the projects.
-_JOIN = "view_conversations c LEFT JOIN view_projects p ON p.id = c.project_id AND p.uid = c.uid"
 _COLUMNS = ", ".join(
     [f"c.{name}" for name in CONVERSATIONS.columns]
     + [f"p.{name}" for name in ProjectSummary._fields]
@@ -216,6 +223,16 @@ _RECENT_FIRST: dict[str, type[str | int]] = {
     "c.active_at": str,
     "c.active_position": int,
 }
+
+
+def _with_project(reader: Reader) -> str:
+    # LEFT, though a project is always there, so that no planner starts from the projects.
+    return f"LEFT JOIN {reader.keyed(PROJECTS.table)} p ON p.id = c.project_id AND p.uid = c.uid"
+
+
+def _one(reader: Reader, columns: str, uid: str, id: str) -> Row | None:
+    source = f"{reader.keyed(CONVERSATIONS.table)} c {_with_project(reader)}"
+    return reader.one(f"SELECT {columns} FROM {source} WHERE c.uid = ? AND c.id = ?", (uid, id))
 
 
 def _joined(*values: Any) -> Joined:
@@ -231,25 +248,34 @@ def joined_in(rows: Rows, id: str) -> Joined:
 
 
 def find(reader: Reader, uid: str, id: str) -> Joined | None:
-    row = reader.one(f"SELECT {_COLUMNS} FROM {_JOIN} WHERE c.uid = ? AND c.id = ?", (uid, id))
+    row = _one(reader, _COLUMNS, uid, id)
     return _joined(*row) if row else None
 
 
 def binding(reader: Reader, uid: str, id: str, *, past: bool = False) -> Binding | None:
     """Includes the directory's fingerprint, to save a round trip. Past views have none."""
     fingerprint = "SELECT directory FROM fingerprints f WHERE f.uid = p.uid AND f.project_id = p.id"
-    row = reader.one(
-        "SELECT c.status, c.runtime_scope_id, p.id, p.directory_mode, p.workdir_path,"
-        f" ({'NULL' if past else fingerprint}) FROM {_JOIN} WHERE c.uid = ? AND c.id = ?",
-        (uid, id),
-    )
+    columns = "c.status, c.runtime_scope_id, p.id, p.directory_mode, p.workdir_path"
+    row = _one(reader, f"{columns}, ({'NULL' if past else fingerprint})", uid, id)
     return Binding._make(row) if row else None
+
+
+def recency_ceiling(past: Past, uid: str) -> tuple[str, int]:
+    """An `active_at` and `active_position` above all that the user's conversations had then."""
+    sql = "SELECT max(postdated) FROM view_conversations WHERE uid = ? AND postdated IS NOT NULL"
+    postdated = past.present.value(sql, [uid]) or ""
+    return max(log.latest_time(past.present, past.position), postdated), past.position + 1
 
 
 def recent(
     reader: Reader, uid: str, wanted: Filter, window: Window, ids: Collection[str] | None = None
 ) -> Page[Joined]:
-    listing = Listing(_COLUMNS, _JOIN).where("c.uid = ?", uid).among("c.id", ids)
+    def ceilings(past: Past) -> list[tuple[int, str, int]]:
+        recency = recency_ceiling(past, uid)
+        return [(pinned, *recency) for pinned in (1, 0)]
+
+    listing = ViewListing(CONVERSATIONS, "c", _COLUMNS, _with_project(reader), ceilings)
+    listing.where("c.uid = ?", uid).among("c.id", ids)
     for column in ("project_id", "parent_id", "external_id"):
         if (value := getattr(wanted, column)) is not None:
             listing.where(f"c.{column} = ?", value)
@@ -259,7 +285,7 @@ def recent(
         listing.where("c.kind = ?", "internal" if wanted.internal else "main")
     if wanted.selection_status:
         # Without `coalesce`, the planner would start the join from the projects.
-        listing.where("coalesce(p.selection_status, '') = ?", str(wanted.selection_status))
+        listing.where_joined("coalesce(p.selection_status, '') = ?", str(wanted.selection_status))
     listing.containing("c.folded_title", wanted.q)
     return listing.page(reader, window, _RECENT_FIRST, _joined)
 

@@ -33,7 +33,8 @@ from ..store.database import Reader, Row
 from ..store.ddl import Index
 from ..store.records import Record
 from .knowledge_bases import BASES
-from .listing import Listing
+from .listing import ViewListing
+from .timeline import ChangingRows
 from .view import AggregateRow, Rows, View, created_by
 
 
@@ -67,6 +68,8 @@ class DocumentRow(AggregateRow):
     omissions_json: str = "[]"
     former_suffixes: str = ""
     """Those that the original's copy had before, with spaces between."""
+    text_count: int = 1
+    """How many texts it has had, counting those that were set aside."""
 
     @property
     def omissions(self) -> tuple[Omission, ...]:
@@ -76,13 +79,14 @@ class DocumentRow(AggregateRow):
 DOCUMENTS = View(
     "documents",
     DocumentRow,
-    version=4,
+    version=5,
     references={"base_id": BASES},
     indexes=[
         Index("uid", "base_id", "project_id", "status", "position"),
         Index("uid", "filename_key"),
         Index("uid", "prefix_key"),
     ],
+    timeline=ChangingRows(large=("omissions_json",)),
 )
 
 
@@ -137,6 +141,7 @@ def _replaced(rows: Rows, event: DocumentReplaced, record: Record) -> None:
     document.original_hash, document.charset = event.original.hash, event.charset
     document.size = document.original_size = event.original.size
     document.text_hash, document.source_mode = event.text.hash, "converted"
+    document.text_count += 1
     _set_conversion(document, event.conversion)
 
 
@@ -159,11 +164,12 @@ def _edited(
     document = rows.changed(DOCUMENTS, record)
     document.text_hash, document.size = event.text.hash, event.text.size
     document.source_mode = "edited"
+    document.text_count += 1
 
 
 @DOCUMENTS.on(DocumentEditSetAside)
 def _set_aside(rows: Rows, event: DocumentEditSetAside, record: Record) -> None:
-    rows.changed(DOCUMENTS, record)
+    rows.changed(DOCUMENTS, record).text_count += 1
 
 
 @DOCUMENTS.on(DocumentLocked, DocumentUnlocked)
@@ -204,7 +210,7 @@ def listed(
     pages = [
         _by_name(reader, uid, id, scope, status, window, trashed_since, names)
         if names
-        else Listing(DOCUMENTS.column_list, "view_documents document")
+        else ViewListing(DOCUMENTS, "document")
         .where("uid = ? AND base_id = ? AND project_id = ? AND status = ?", uid, id, scope, status)
         .where("(status = 'live' OR trashed_position >= ?)", trashed_since)
         .page(reader, Window(window.limit + 1, window.cursor), _NEWEST_FIRST, DocumentRow)
@@ -351,7 +357,7 @@ def counts_by_scope(reader: Reader, uid: str, trashed_since: int = 0) -> list[Sc
     rows = reader.query(
         "SELECT project_id, count(*) FILTER (WHERE status = 'live'),"
         " count(*) FILTER (WHERE status = 'trashed')"
-        " FROM view_documents WHERE uid = ?"
+        " FROM view_documents WHERE uid = ? AND base_id IS NOT NULL"  # So that its index applies.
         " AND (status = 'live' OR status = 'trashed' AND trashed_position >= ?)"
         " GROUP BY project_id",
         (uid, trashed_since),

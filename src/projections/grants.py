@@ -23,7 +23,8 @@ from ..store.database import Reader
 from ..store.ddl import Index
 from ..store.records import Record
 from .knowledge_bases import BASES
-from .listing import Listing
+from .listing import Listing, ViewListing
+from .timeline import ChangingRows
 from .view import AggregateRow, Rows, View, created_by
 
 EVERYONE = ""
@@ -48,7 +49,7 @@ class GrantRow(AggregateRow):
 GRANTS = View(
     "grants",
     GrantRow,
-    version=2,
+    version=3,
     reads=[BASES],
     indexes=[
         Index("uid", "base_id", "position"),
@@ -56,6 +57,7 @@ GRANTS = View(
         Index("grantee", "base_position", where="accepted = 1"),
         Index("grantee", "base_position", where="has_left = 1"),
     ],
+    timeline=ChangingRows(),
 )
 
 
@@ -111,7 +113,7 @@ def _base_deleted(rows: Rows, event: Event, record: Record) -> None:
 def of_base(reader: Reader, uid: str, base_id: str, window: Window) -> Page[GrantRow]:
     """Those in force, newest first."""
     return (
-        Listing(GRANTS.column_list, "view_grants g")
+        ViewListing(GRANTS, "g")
         .where("uid = ? AND base_id = ? AND access IS NOT NULL", uid, base_id)
         .page(reader, window, {"g.position": int}, GrantRow)
     )
@@ -125,9 +127,9 @@ def naming(reader: Reader, guest: str) -> list[GrantRow]:
 def share(reader: Reader, owner: str, base_id: str, guest: str) -> Share | None:
     """What the guest has of one base, if anything."""
     # Given `id IN (…)`, PostgreSQL may read all the owner's grants.
-    one = "uid = ? AND id = ?"
+    one = f"SELECT {GRANTS.column_list} FROM {reader.keyed(GRANTS.table)} WHERE uid = ? AND id = ?"
     keys = owner, grant_id(base_id, guest), owner, grant_id(base_id, None)
-    rows = GRANTS.where(reader, f"{one} UNION ALL {GRANTS.select} WHERE {one}", *keys)
+    rows = [GrantRow(*row) for row in reader.query(f"{one} UNION ALL {one}", keys)]
     if owner == guest or not (given := [row for row in rows if row.access]):
         return None
     may_write = any(row.access == Access.WRITE for row in given)

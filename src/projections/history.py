@@ -18,9 +18,10 @@ from ..domain.project import ProjectCreated, ProjectDeleted, ProjectRestored
 from ..store.database import Reader
 from ..store.ddl import Index
 from ..store.records import Record
-from .conversations import CONVERSATIONS
-from .listing import Listing, contains
+from .conversations import CONVERSATIONS, recency_ceiling
+from .listing import Listing, ViewListing, contains
 from .projects import PROJECTS
+from .timeline import ChangingRows
 from .view import Rows, View, ViewRow
 
 
@@ -36,9 +37,10 @@ class LatestRow(ViewRow):
 HISTORY = View(
     "history",
     LatestRow,
-    version=1,
+    version=2,
     reads=[PROJECTS, CONVERSATIONS],
     indexes=[Index("uid", "active_at", "active_position", where="conversation_id IS NOT NULL")],
+    timeline=ChangingRows(is_blank=lambda values: values[2] is None),
 )
 
 
@@ -105,38 +107,42 @@ _RECENT_FIRST: dict[str, type[str | int]] = {"h.active_at": str, "h.active_posit
 
 
 def candidates(reader: Reader, uid: str, q: str | None, window: Window) -> Page[Candidate]:
-    listing = _matching(uid, q) if q else _latest(uid)
+    listing = _matching(reader, uid, q) if q else _latest(reader, uid)
     return listing.page(reader, window, _RECENT_FIRST, Candidate)
 
 
-def _latest(uid: str) -> Listing:
+def _latest(reader: Reader, uid: str) -> Listing:
+    projects, conversations = reader.keyed(PROJECTS.table), reader.keyed(CONVERSATIONS.table)
     # LEFT JOIN and CROSS JOIN fix the order of the loops.
-    listing = Listing(
+    listing = ViewListing(
+        HISTORY,
+        "h",
         "c.id, c.title, p.workdir_path",
-        "view_history h LEFT JOIN view_projects p ON p.id = h.id AND p.uid = h.uid"
-        " LEFT JOIN view_conversations c ON c.id = h.conversation_id AND c.uid = h.uid",
+        f"LEFT JOIN {projects} p ON p.id = h.id AND p.uid = h.uid"
+        f" LEFT JOIN {conversations} c ON c.id = h.conversation_id AND c.uid = h.uid",
+        ceilings=lambda past: [recency_ceiling(past, uid)],
     )
-    return listing.where(
-        """h.uid = ? AND h.conversation_id IS NOT NULL
-        AND 0 = (
-            SELECT count(*) FROM view_projects sharer CROSS JOIN view_history later
+    return listing.where("h.uid = ? AND h.conversation_id IS NOT NULL", uid).where_joined(
+        f"""(
+            SELECT 1 FROM view_projects sharer CROSS JOIN {reader.keyed(HISTORY.table)} later
             WHERE sharer.uid = p.uid AND sharer.path_key = p.path_key
-            AND sharer.workdir_path = p.workdir_path
+            AND sharer.workdir_path = p.workdir_path AND sharer.id <> p.id
             AND later.id = sharer.id AND later.uid = sharer.uid
             AND (later.active_at, later.active_position) > (h.active_at, h.active_position)
-        )""",
-        uid,
+            LIMIT 1
+        ) IS NULL"""
     )
 
 
-def _matching(uid: str, q: str) -> Listing:
+def _matching(reader: Reader, uid: str, q: str) -> Listing:
     """A search also finds a directory by an older conversation's title."""
     matches, pattern = contains("c.folded_title", q)
     source = f"""(
         SELECT c.id, c.title, p.workdir_path, c.active_at, c.active_position, row_number() OVER (
             PARTITION BY p.workdir_path ORDER BY c.active_at DESC, c.active_position DESC
         ) AS place
-        FROM view_conversations c LEFT JOIN view_projects p ON p.id = c.project_id AND p.uid = c.uid
+        FROM view_conversations c
+        LEFT JOIN {reader.keyed(PROJECTS.table)} p ON p.id = c.project_id AND p.uid = c.uid
         WHERE c.uid = ? AND c.kind = 'main' AND c.status = 'active' AND {matches}
     ) h"""
     return Listing("h.id, h.title, h.workdir_path", source, uid, pattern).where("h.place = 1")

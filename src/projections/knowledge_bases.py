@@ -7,7 +7,8 @@ from ..domain.paging import Page, Window
 from ..store.database import Reader
 from ..store.ddl import Index
 from ..store.records import Record
-from .listing import Listing
+from .listing import ViewListing
+from .timeline import ChangingRows
 from .view import AggregateRow, Rows, View, created_by
 
 
@@ -27,8 +28,13 @@ class BaseRow(AggregateRow):
 BASES = View(
     "knowledge_bases",
     BaseRow,
-    version=1,
-    indexes=[Index("uid", "name", where="status = 'active'", unique=True)],
+    version=2,
+    indexes=[
+        Index("uid", "name", where="status = 'active'", unique=True),
+        # The second condition keeps it from serving a look-up by name.
+        Index("uid", "position", where="status = 'active' AND position > 0"),
+    ],
+    timeline=ChangingRows(),
 )
 
 
@@ -61,8 +67,8 @@ def reuses_name(reader: Reader, base: BaseRow) -> bool:
 
 def active(reader: Reader, uid: str, window: Window) -> Page[BaseRow]:
     return (
-        Listing(BASES.column_list, "view_knowledge_bases base")
-        .where("uid = ? AND status = 'active'", uid)
+        ViewListing(BASES, "base")
+        .where("uid = ? AND status = 'active' AND position > 0", uid)
         .page(reader, window, {"base.position": int}, BaseRow)
     )
 

@@ -20,7 +20,8 @@ from ..domain.text import compact_json, folded
 from ..store.database import Reader
 from ..store.ddl import Index
 from ..store.records import Record
-from .listing import Listing
+from .listing import ViewListing
+from .timeline import ChangingRows
 from .view import AggregateRow, Rows, View, created_by
 
 # A whole path may be too long for a PostgreSQL index, so its start is indexed.
@@ -49,12 +50,13 @@ class ProjectRow(AggregateRow):
 PROJECTS = View(
     "projects",
     ProjectRow,
-    version=2,
+    version=3,
     indexes=[
         Index("uid", "status", "position", where="selection_status = 'selectable'"),
         Index("uid", "path_key"),
         Index("uid", "external_id", where="external_id IS NOT NULL", unique=True),
     ],
+    timeline=ChangingRows(large=("instructions", "metadata")),
 )
 
 
@@ -134,7 +136,7 @@ def _hidden_or_shown(rows: Rows, event: ProjectDeleted | ProjectRestored, record
 
 
 def selectable(reader: Reader, uid: str, wanted: Filter, window: Window) -> Page[ProjectRow]:
-    listing = Listing(PROJECTS.column_list, "view_projects project").where("uid = ?", uid)
+    listing = ViewListing(PROJECTS, "project").where("uid = ?", uid)
     if wanted.external_id is None:
         listing.where("status = ? AND selection_status = 'selectable'", wanted.status or "active")
     else:

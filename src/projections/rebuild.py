@@ -72,7 +72,8 @@ def rebuild(
 def drop_leftovers(database: Database) -> None:
     """The replaced views, and those of a rebuild that was killed. They hold users' text."""
     tables, views = database.tables(), dependencies_first(VIEWS)
-    for table in (prefix + view.name for view in reversed(views) for prefix in (OLD, NEXT)):
+    names = [table.name for view in reversed(views) for table in view.tables]
+    for table in (prefix + name for name in names for prefix in (OLD, NEXT)):
         if table in tables:
             if database.dialect == "sqlite":
                 _shrink(database, table)
@@ -112,11 +113,13 @@ def _swap(tx: Transaction, views: list[View[Any]], position: int) -> int:
         tx.define("SET LOCAL lock_timeout = '200ms'")
     tables = tx.tables()
     # Foreign keys follow a table through a rename, in both databases.
+    names = [table.name for view in views for table in view.tables]
+    for name in names:
+        if LIVE + name in tables:
+            tx.define(f"ALTER TABLE {LIVE}{name} RENAME TO {OLD}{name}")
+    for name in names:
+        tx.define(f"ALTER TABLE {NEXT}{name} RENAME TO {LIVE}{name}")
     for view in views:
-        if view.table in tables:
-            tx.define(f"ALTER TABLE {view.table} RENAME TO {OLD}{view.name}")
-    for view in views:
-        tx.define(f"ALTER TABLE {NEXT}{view.name} RENAME TO {view.table}")
         tx.execute("DELETE FROM projections WHERE name = ?", [view.name])
         tx.execute("INSERT INTO projections VALUES (?, ?)", (view.name, view.version))
     return log.head(tx)

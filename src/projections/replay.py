@@ -1,4 +1,4 @@
-"""Runs the live projectors over stored events: for a rebuild, a comparison, or a past moment."""
+"""Runs the live projectors over stored events: for a rebuild or a comparison."""
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext

@@ -15,6 +15,7 @@ from ..store.records import Record
 from .path_keys import keys_at_or_above, path_key
 from .projects import PROJECTS
 from .runs import RUNS, RunRow, located_in
+from .timeline import AddedRows
 from .view import Rows, View, ViewRow
 
 Snapshotted = RunStarted | RunStepTaken | RunFinished | RunExpired
@@ -86,6 +87,7 @@ RUN_SNAPSHOTS = View(
         Index("uid", "path_key", "position", where="has_path_rows = 0"),
         Index("uid", "request_id", "run_id", where="request_id IS NOT NULL"),
     ],
+    timeline=AddedRows(),
 )
 STEP_PATHS = View(
     "step_paths",
@@ -165,11 +167,12 @@ def latest_in(reader: Reader, uid: str, place: str) -> SnapshotRow | None:
     return RUN_SNAPSHOTS.first(reader, condition, uid, place)
 
 
-def steps(reader: Reader, uid: str, run_id: str, window: Window) -> Page[SnapshotRow]:
+def steps(reader: Reader, run: RunRow, window: Window) -> Page[SnapshotRow]:
     """In the order that they were taken."""
     [after] = window.after(int) or [0]
-    condition = "uid = ? AND run_id = ? AND number > ? AND kind = 'step' ORDER BY number"
-    found = RUN_SNAPSHOTS.where(reader, f"{condition} LIMIT {window.limit + 1}", uid, run_id, after)
+    condition = "uid = ? AND run_id = ? AND number > ? AND number <= ? AND kind = 'step'"
+    page = f"{condition} ORDER BY number LIMIT {window.limit + 1}"
+    found = RUN_SNAPSHOTS.where(reader, page, run.uid, run.id, after, run.steps)
     return window.page(found, lambda row: [row.number])
 
 

@@ -25,8 +25,9 @@ from ..store.database import Reader, placeholders
 from ..store.ddl import Index
 from ..store.records import Record
 from .conversations import CONVERSATIONS
-from .listing import Listing
+from .listing import Listing, ViewListing
 from .projects import PROJECTS
+from .timeline import ChangingRows
 from .view import AggregateRow, Rows, View, created_by
 
 # In the metadata of a run that lasts as long as a command: the name of the lock that it holds.
@@ -93,7 +94,7 @@ class RunRow(AggregateRow):
 RUNS = View(
     "runs",
     RunRow,
-    version=2,
+    version=3,
     reads=[CONVERSATIONS, PROJECTS],
     indexes=[
         Index("uid", "position"),
@@ -103,6 +104,7 @@ RUNS = View(
         Index("uid", "end_position"),
         Index("uid", "expires_at", where="status = 'running'"),
     ],
+    timeline=ChangingRows(large=("metadata", "overlap_ids")),
 )
 
 
@@ -219,8 +221,11 @@ class Filter:
     root: str | None = None
 
 
-_JOIN = "view_runs r LEFT JOIN view_projects p ON p.id = r.project_id AND p.uid = r.uid"
 _COLUMNS = ", ".join([*(f"r.{name}" for name in RUNS.columns), "coalesce(p.workdir_path, r.root)"])
+
+
+def _with_project(reader: Reader) -> str:
+    return f"LEFT JOIN {reader.keyed(PROJECTS.table)} p ON p.id = r.project_id AND p.uid = r.uid"
 
 
 def _located(*values: Any) -> Located:
@@ -233,7 +238,8 @@ def located_in(rows: Rows, id: str) -> Located:
 
 
 def find(reader: Reader, uid: str, id: str) -> Located | None:
-    row = reader.one(f"SELECT {_COLUMNS} FROM {_JOIN} WHERE r.uid = ? AND r.id = ?", (uid, id))
+    source = f"{reader.keyed(RUNS.table)} r {_with_project(reader)}"
+    row = reader.one(f"SELECT {_COLUMNS} FROM {source} WHERE r.uid = ? AND r.id = ?", (uid, id))
     return _located(*row) if row else None
 
 
@@ -251,7 +257,8 @@ def latest_in_conversation(reader: Reader, uid: str, conversation_id: str) -> Ru
 
 def running(reader: Reader, uid: str) -> list[Located]:
     """The runs with no last snapshot yet, oldest first. The time of some may be up."""
-    sql = f"SELECT {_COLUMNS} FROM {_JOIN} WHERE r.uid = ? AND r.status = 'running'"
+    source = f"view_runs r {_with_project(reader)}"
+    sql = f"SELECT {_COLUMNS} FROM {source} WHERE r.uid = ? AND r.status = 'running'"
     found = (_located(*row) for row in reader.query(sql, [uid]))
     return sorted(found, key=lambda it: it.run.position)
 
@@ -285,14 +292,14 @@ def newest(
 ) -> Page[Located]:
     """A run whose time is up by `now` is listed as expired, though it is recorded as running."""
     if wanted.status is None:
-        return _listing(uid, wanted, among).page(reader, window, _NEWEST_FIRST, _located)
-    recorded = _listing(uid, wanted, among).where("r.status = ?", str(wanted.status))
+        return _listing(reader, uid, wanted, among).page(reader, window, _NEWEST_FIRST, _located)
+    recorded = _listing(reader, uid, wanted, among).where("r.status = ?", str(wanted.status))
     listings = [recorded]
     if wanted.status == RunStatus.RUNNING:
         recorded.where("r.expires_at > ?", now)
     elif wanted.status == RunStatus.EXPIRED:
         overdue = "r.status = 'running' AND r.expires_at <= ?"
-        listings.append(_listing(uid, wanted, among).where(overdue, now))
+        listings.append(_listing(reader, uid, wanted, among).where(overdue, now))
     wider = Window(window.limit + 1, window.cursor)
     found = [
         run for it in listings for run in it.page(reader, wider, _NEWEST_FIRST, _located).items
@@ -303,8 +310,8 @@ def newest(
 _NEWEST_FIRST: dict[str, type[str | int]] = {"r.position": int}
 
 
-def _listing(uid: str, wanted: Filter, among: Collection[str] | None) -> Listing:
-    listing = Listing(_COLUMNS, _JOIN).where("r.uid = ?", uid)
+def _listing(reader: Reader, uid: str, wanted: Filter, among: Collection[str] | None) -> Listing:
+    listing = ViewListing(RUNS, "r", _COLUMNS, _with_project(reader)).where("r.uid = ?", uid)
     if among is not None:
         listing.where(f"r.id IN ({placeholders(len(among))})", *among)
     if wanted.conversation_id is not None:

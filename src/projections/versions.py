@@ -16,7 +16,9 @@ from ..domain.paging import Page, Window
 from ..store.database import Reader
 from ..store.ddl import Index
 from ..store.records import Record
+from .documents import DOCUMENTS, DocumentRow
 from .listing import Listing
+from .timeline import AddedRows
 from .view import Rows, View, ViewRow
 
 _CAUSES: dict[type[Event], str] = {
@@ -41,20 +43,18 @@ class VersionRow(ViewRow):
     actor: str
     created_at: str
     position: int
-
-
-@dataclass(slots=True)
-class NumberedVersion(VersionRow):
     number: int
     """Counts texts alone. `version` counts every event, such as a lock or a rename."""
 
 
-_NUMBER = (
-    "(SELECT COUNT(*) FROM view_versions earlier WHERE earlier.uid = v.uid"
-    " AND earlier.document_id = v.document_id AND earlier.version <= v.version)"
+VERSIONS = View(
+    "versions",
+    VersionRow,
+    version=3,
+    reads=[DOCUMENTS],
+    indexes=[Index("uid", "document_id", "version")],
+    timeline=AddedRows(),
 )
-
-VERSIONS = View("versions", VersionRow, version=2, indexes=[Index("uid", "document_id", "version")])
 
 
 @VERSIONS.on(*_CAUSES)
@@ -82,20 +82,23 @@ def _written(
         actor=record.actor,
         created_at=record.time,
         position=record.position,
+        number=rows.get(DOCUMENTS, record.subject).text_count,
     )
     rows.add(VERSIONS, version)
 
 
 def listed(
-    reader: Reader, uid: str, document_id: str, window: Window, since: int = 0, also: int = 0
-) -> Page[NumberedVersion]:
+    reader: Reader, document: DocumentRow, window: Window, since: int = 0, also: int = 0
+) -> Page[VersionRow]:
     """Those from a position on, and the version `also`."""
-    return (
-        Listing(f"{VERSIONS.column_list}, {_NUMBER}", "view_versions v")
-        .where("uid = ? AND document_id = ?", uid, document_id)
+    listing = (
+        Listing(VERSIONS.column_list, "view_versions v")
+        .where("uid = ? AND document_id = ?", document.uid, document.id)
         .where("(position >= ? OR version = ?)", since, also)
-        .page(reader, window, {"v.version": int}, NumberedVersion)
     )
+    if not window.cursor:  # So that a list of the past does not walk the later ones.
+        listing.where("version <= ?", document.version)
+    return listing.page(reader, window, {"v.version": int}, VersionRow)
 
 
 def hash_at(reader: Reader, uid: str, document_id: str, version: int) -> str:

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from operator import attrgetter
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
 
 from ..domain.events import Event
 from ..store.database import Reader, Row, Transaction, Write, insert_sql, update_sql
 from ..store.ddl import Index, Table
 from ..store.records import Record
+from .timeline import SAVED_COLUMNS, AddedRows, ChangingRows
 
 LIVE = "view_"
 """The prefix of the tables that answer queries. A rebuild fills others beside them."""
@@ -41,6 +42,15 @@ A = TypeVar("A", bound=AggregateRow)
 Projector = Callable[["Rows", Any, Record], None]
 
 
+class ViewTable(NamedTuple):
+    name: str
+    """Without a prefix."""
+    columns: Mapping[str, Any]
+    key: tuple[str, ...]
+    indexes: Sequence[Index]
+    references: Mapping[str, "View[Any]"]
+
+
 class View(Generic[R]):
     """A table keyed by `(uid, id)`, and what each event does to it.
 
@@ -51,6 +61,7 @@ class View(Generic[R]):
     - `references` maps a column to the view whose ids it holds, as a foreign key.
     - `reads` names any other view that the projectors use. Views that are connected by either
       are rebuilt together.
+    - `timeline` lets queries read the view at a past position.
     """
 
     def __init__(
@@ -62,6 +73,7 @@ class View(Generic[R]):
         indexes: Sequence[Index] = (),
         references: Mapping[str, "View[Any]"] = {},
         reads: Sequence["View[Any]"] = (),
+        timeline: AddedRows | ChangingRows | None = None,
     ) -> None:
         self.name, self.row, self.version = name, row, version
         self.indexes, self.references = indexes, references
@@ -73,22 +85,46 @@ class View(Generic[R]):
         self.column_list = ", ".join(self.columns)
         self.select = f"SELECT {self.column_list} FROM {self.table}"
         self.projectors: dict[type[Event], Projector] = {}
+        self.timeline, self.saved_name = timeline, f"{name}_saved"
+        self.saving = timeline if isinstance(timeline, ChangingRows) else None
+        self.tables = list(self._tables())
+        """The live rows, and then any saved ones."""
+        self.stored_columns = tuple(self.tables[0].columns)
+        self.stored_column_list = ", ".join(self.stored_columns)
 
     def create(self, tx: Transaction, prefix: str) -> None:
-        table, types = prefix + self.name, get_type_hints(self.row)
-        keys = ["PRIMARY KEY (uid, id)"] + [
-            f"FOREIGN KEY ({column}, uid) REFERENCES {prefix}{other.name} (id, uid)"
-            for column, other in self.references.items()
-        ]
+        for table in self.tables:
+            name = prefix + table.name
+            keys = [f"PRIMARY KEY ({', '.join(table.key)})"] + [
+                f"FOREIGN KEY ({column}, uid) REFERENCES {prefix}{other.name} (id, uid)"
+                for column, other in table.references.items()
+            ]
+            tx.define(Table(name, table.columns, keys).create(tx.dialect))
+            for index in table.indexes:
+                # Until it has statistics, PostgreSQL would use any index on uid to look up an id. A
+                # condition on the next column keeps the index for the queries that it was made for.
+                rest = [column for column in index.columns[1:] if column != "block"]
+                condition = (
+                    f"{rest[0]} IS NOT NULL" if tx.dialect == "postgresql" and rest else None
+                )
+                # An index keeps its name when its table is renamed, so the name is never reused.
+                tx.define(index.create(f"by_{table.name}_{secrets.token_hex(4)}", name, condition))
+
+    def _tables(self) -> Iterator[ViewTable]:
+        types = get_type_hints(self.row)
         columns = {column: types[column] for column in self.columns}
-        tx.define(Table(table, columns, keys).create(tx.dialect))
-        for index in self.indexes:
-            # Until it has statistics, PostgreSQL would use any index on uid to look up an id. A
-            # condition on the next column keeps the index for the queries that it was made for.
-            needs_condition = tx.dialect == "postgresql" and index.columns[1:]
-            condition = f"{index.columns[1]} IS NOT NULL" if needs_condition else None
-            # An index keeps its name when its table is renamed, so the name is never reused.
-            tx.define(index.create(f"by_{self.name}_{secrets.token_hex(4)}", table, condition))
+        if self.saving:
+            columns["valid_from"] = int
+        yield ViewTable(self.name, columns, ("uid", "id"), self.indexes, self.references)
+        if self.saving:
+            key, large = ("uid", "id", "valid_until"), self.saving.large
+            columns = columns | dict.fromkeys(large, str | None) | dict.fromkeys(SAVED_COLUMNS, int)
+            indexes = [Index(*key, where=f"{column} IS NOT NULL") for column in large] + [
+                Index("uid", "block", *index.columns[1:], where=index.where)
+                for index in self.indexes
+                if index.columns[0] == "uid"
+            ]
+            yield ViewTable(self.saved_name, columns, key, indexes, {})
 
     def on(self, *events: type[Event]) -> Callable[[Projector], Projector]:
         def register(projector: Projector) -> Projector:
@@ -98,7 +134,9 @@ class View(Generic[R]):
         return register
 
     def find(self, reader: Reader, uid: str, id: str) -> R | None:
-        return self.first(reader, "uid = ? AND id = ?", uid, id)
+        sql = f"SELECT {self.column_list} FROM {reader.keyed(self.table)} WHERE uid = ? AND id = ?"
+        found = reader.one(sql, (uid, id))
+        return self.row(*found) if found else None
 
     def first(self, reader: Reader, condition: str, *params: Any) -> R | None:
         found = reader.one(f"{self.select} WHERE {condition}", params)
@@ -107,8 +145,8 @@ class View(Generic[R]):
     def where(self, reader: Reader, condition: str, *params: Any) -> list[R]:
         return [self.row(*row) for row in reader.query(f"{self.select} WHERE {condition}", params)]
 
-    def every(self, reader: Reader) -> list[R]:
-        return self.where(reader, "TRUE")
+    def of_user(self, reader: Reader, uid: str) -> list[R]:
+        return self.where(reader, "uid = ?", uid)
 
 
 def dependencies_first(views: Iterable[View[Any]]) -> list[View[Any]]:
@@ -135,17 +173,38 @@ class Rows:
         self._prefix = prefix
         self._stored: dict[View[Any], dict[Key, Row]] = defaultdict(dict)
         self._watched: dict[View[Any], dict[Key, Any]] = defaultdict(dict)
+        self._position = 0
+        self._before_event: dict[tuple[View[Any], Key], Row] = {}
+        self._valid_from: dict[View[Any], dict[Key, int]] = defaultdict(dict)
+        self._saved: dict[View[Any], list[Row]] = defaultdict(list)
 
     def __len__(self) -> int:
         return sum(map(len, self._stored.values()))
+
+    def begin_event(self, record: Record) -> None:
+        self.uid, self._position = record.uid, record.position
+        self._before_event.clear()
+
+    def end_event(self) -> None:
+        """Save each row that the event has changed, as it was before."""
+        for (view, key), before in self._before_event.items():
+            after = view.values(self._watched[view].get(key) or self.get(view, key[1]))
+            if after != before and view.saving:
+                start, self._valid_from[view][key] = self._valid_from[view][key], self._position
+                if start < self._position and not view.saving.is_blank(before):
+                    saved = view.saving.saved(view.columns, before, after, start, self._position)
+                    self._saved[view].append(saved)
 
     def find(self, view: View[R], id: str) -> R | None:
         key, watched = (self.uid, id), self._watched[view]
         if key in watched:
             row: R = watched[key]
+            if view.saving and (view, key) not in self._before_event:
+                self._before_event[view, key] = view.values(row)
             return row
         stored = self._stored[view].get(key) or self.reader.one(
-            f"SELECT {view.column_list} FROM {self._prefix}{view.name} WHERE uid = ? AND id = ?",
+            f"SELECT {view.stored_column_list} FROM {self._prefix}{view.name}"
+            " WHERE uid = ? AND id = ?",
             key,
         )
         return self._watch(view, stored) if stored else None
@@ -163,10 +222,12 @@ class Rows:
 
     def add(self, view: View[R], row: R) -> None:
         self._watched[view][row.uid, row.id] = row
+        if view.saving:
+            self._valid_from[view][row.uid, row.id] = self._position
 
     def where(self, view: View[R], column: str, value: str) -> list[R]:
         """The user's rows with this value in an indexed column."""
-        found = self.select(view, view.column_list, f"{column} = ?", value)
+        found = self.select(view, view.stored_column_list, f"{column} = ?", value)
         return [self._watch(view, row) for row in found]
 
     def select(self, view: View[Any], columns: str, condition: str, *params: Any) -> list[Row]:
@@ -183,17 +244,24 @@ class Rows:
             tx.apply([_change(table, columns, *change) for change in changes if change[1]])
             if new:
                 tx.insert_many(table, columns, new)
+        for table, columns, saved in self._take_saved():
+            tx.insert_many(table, columns, saved)
 
     def take_writes(self) -> list[Write]:
         return [
             _change(table, columns, *change)
             for table, columns, changes in self._take_changes()
             for change in changes
+        ] + [
+            (insert_sql(table, columns), row)
+            for table, columns, saved in self._take_saved()
+            for row in saved
         ]
 
     def forget(self, keep: str | None = None) -> None:
         """Drop unwritten changes, and what was read of any user but `keep`."""
-        self._watched.clear()
+        for unwritten in self._watched, self._valid_from, self._saved, self._before_event:
+            unwritten.clear()
         for view, stored in self._stored.items():
             self._stored[view] = {key: row for key, row in stored.items() if key[0] == keep}
 
@@ -202,16 +270,25 @@ class Rows:
     ) -> Iterator[tuple[str, tuple[str, ...], list[tuple[Key, Row | None, Row]]]]:
         for view in dependencies_first(self._watched):
             stored, changes = self._stored[view], []
+            valid_from = self._valid_from.pop(view, None)
             for key, row in self._watched.pop(view).items():
-                before = stored.get(key)
-                stored[key] = after = view.values(row)
+                before, after = stored.get(key), view.values(row)
+                stored[key] = after = (*after, valid_from[key]) if valid_from else after
                 if after != before:
                     changes.append((key, before, after))
-            yield self._prefix + view.name, view.columns, changes
+            yield self._prefix + view.name, view.stored_columns, changes
+
+    def _take_saved(self) -> Iterator[tuple[str, tuple[str, ...], list[Row]]]:
+        while self._saved:
+            view, saved = self._saved.popitem()
+            yield self._prefix + view.saved_name, view.columns + SAVED_COLUMNS, saved
 
     def _watch(self, view: View[R], stored: Row) -> R:
         key = stored[0], stored[1]
         self._stored[view][key] = stored
+        if view.saving:
+            stored, self._valid_from[view][key] = stored[:-1], stored[-1]
+            self._before_event.setdefault((view, key), stored)
         self._watched[view][key] = row = view.row(*stored)
         return row
 

@@ -16,6 +16,7 @@ from ..domain.project import (
 from ..store.database import Reader
 from ..store.ddl import Index
 from ..store.records import Record
+from .timeline import ChangingRows
 from .view import Rows, View, ViewRow
 
 
@@ -31,8 +32,9 @@ class VisibilityRow(ViewRow):
 VISIBILITY = View(
     "visibility",
     VisibilityRow,
-    version=1,
+    version=2,
     indexes=[Index("uid", where="under_projects = 1 AND active = 1")],
+    timeline=ChangingRows(),
 )
 
 

@@ -43,6 +43,10 @@ class Reader(ABC):
         row = self.one(sql, params)
         return row[0] if row else None
 
+    def keyed(self, table: str) -> str:
+        """What to call a table in a join or a look-up by its primary key."""
+        return table
+
     def tables(self) -> set[str]:
         return {name for (name,) in self.query(_TABLES[self.dialect])}
 

@@ -134,6 +134,17 @@ def position_at(reader: Reader, time: str) -> int:
     return max(candidates)[1]
 
 
+def latest_time(reader: Reader, through: int) -> str:
+    """Of any event up to a position: the last one, or one just before a setback of the clock."""
+    sql = """
+        SELECT max((SELECT time FROM events WHERE position <= last ORDER BY position DESC LIMIT 1))
+        FROM (
+            SELECT position - 1 AS last FROM clock_setbacks WHERE position <= ? UNION ALL SELECT ?
+        ) stretches
+    """
+    return reader.value(sql, (through, through)) or ""
+
+
 def first_vacant(reader: Reader, after: int, before: int) -> int | None:
     """The first position between the two that no event has."""
     sql = "SELECT count(*) FROM events WHERE position > ? AND position <= ?"

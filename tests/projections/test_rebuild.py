@@ -71,6 +71,7 @@ def test_verify_names_each_row_and_column_that_differs(workstead, alice, command
         "UPDATE view_visibility SET id = 'zzz'",
     )
     row = {"uid": "alice", "workdir_path": "projects/app", "under_projects": 1, "active": 1}
+    row |= {"valid_from": 1}
     assert differing(workstead) == [
         Difference("projects", "alice", project.id, {"name": "wrong"}, {"name": "projects/app"}),
         Difference("visibility", "alice", project.id, None, row | {"id": project.id}),

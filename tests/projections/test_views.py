@@ -103,8 +103,8 @@ def test_views_may_be_listed_in_any_order(workstead, alice):
             "step_paths",
             "run_documents",
         ],
-        ["knowledge_bases", "documents", "grants"],
-        ["versions"],
+        ["knowledge_bases", "documents", "grants", "versions"],
+        ["appends"],
     ],
 )
 def test_views_that_depend_on_each_other_are_rebuilt_together(group):

@@ -137,10 +137,10 @@ class Bases:
 
     def get(self, caller: Caller, name: str, as_of: Moment | None = None) -> BaseRow:
         authorize(caller, Action.READ, resources.KnowledgeBase(caller.acting_for, name))
-        with views(self._database, caller, as_of) as reader:
-            return find_base(reader, caller.uid, name)
+        reader = views(self._database, caller, as_of)
+        return find_base(reader, caller.uid, name)
 
     def listed(self, caller: Caller, window: Window, as_of: Moment | None = None) -> Page[BaseRow]:
         authorize(caller, Action.READ, resources.KnowledgeBase(caller.acting_for))
-        with views(self._database, caller, as_of) as reader:
-            return knowledge_bases.active(reader, caller.uid, window)
+        reader = views(self._database, caller, as_of)
+        return knowledge_bases.active(reader, caller.uid, window)

@@ -1,8 +1,6 @@
 """Reading documents, now or as they were."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from io import FileIO
 
 from ...domain import resources
@@ -14,7 +12,7 @@ from ...domain.policy import Action, authorize
 from ...projections import documents, versions
 from ...projections.documents import DOCUMENTS, DocumentRow, NameFilter
 from ...projections.knowledge_bases import BaseRow
-from ...projections.versions import NumberedVersion
+from ...projections.versions import VersionRow
 from ...store.database import Reader
 from ..commit.unit_of_work import UnitOfWorkFactory
 from ..past import Moment, views
@@ -36,18 +34,18 @@ class DocumentQueries:
         names: NameFilter | None = None,
     ) -> Page[DocumentRow]:
         selector.authorize(Action.READ)
-        with views(self._database, selector.caller, as_of, selector.share) as reader:
-            scope = find_scope(reader, selector)
-            return documents.listed(
-                reader,
-                scope.uid,
-                [scope.base.id],
-                scope.visible_ids,
-                status,
-                window,
-                scope.since,
-                names,
-            )
+        reader = views(self._database, selector.caller, as_of, selector.share)
+        scope = find_scope(reader, selector)
+        return documents.listed(
+            reader,
+            scope.uid,
+            [scope.base.id],
+            scope.visible_ids,
+            status,
+            window,
+            scope.since,
+            names,
+        )
 
     def across_bases(
         self,
@@ -77,8 +75,7 @@ class DocumentQueries:
         return window.page(found, lambda base: [base.position])
 
     def get(self, selector: ScopeSelector, id: str, as_of: Moment | None = None) -> DocumentRow:
-        with self._found(selector, id, as_of) as (_, document):
-            return document
+        return self._found(selector, id, as_of)[1]
 
     def text(
         self,
@@ -89,12 +86,12 @@ class DocumentQueries:
     ) -> tuple[DocumentRow, bytes]:
         """The document, and its Markdown."""
         selector.authorize(Action.READ_CONTENT)
-        with self._found(selector, id, as_of) as (reader, document):
-            hash = document.text_hash
-            if version is not None:
-                if not 1 <= version <= document.version:
-                    raise DocumentNotFound(f"Its versions run from 1 to {document.version}.")
-                hash = versions.hash_at(reader, document.uid, id, version)
+        reader, document = self._found(selector, id, as_of)
+        hash = document.text_hash
+        if version is not None:
+            if not 1 <= version <= document.version:
+                raise DocumentNotFound(f"Its versions run from 1 to {document.version}.")
+            hash = versions.hash_at(reader, document.uid, id, version)
         self._require_not_purged(document, as_of)
         require_visible(self._database, selector, id, hash)
         return document, self._copies.files(document).version(hash)
@@ -110,22 +107,21 @@ class DocumentQueries:
 
     def versions(
         self, selector: ScopeSelector, id: str, window: Window, as_of: Moment | None = None
-    ) -> Page[NumberedVersion]:
-        with self._found(selector, id, as_of) as (reader, document):
-            given = version_when_shared(reader, selector, document)
-            return versions.listed(reader, document.uid, id, window, selector.since, given)
+    ) -> Page[VersionRow]:
+        reader, document = self._found(selector, id, as_of)
+        given = version_when_shared(reader, selector, document)
+        return versions.listed(reader, document, window, selector.since, given)
 
-    @contextmanager
     def _found(
         self, selector: ScopeSelector, id: str, as_of: Moment | None
-    ) -> Iterator[tuple[Reader, DocumentRow]]:
+    ) -> tuple[Reader, DocumentRow]:
         selector.authorize(Action.READ)
-        with views(self._database, selector.caller, as_of, selector.share) as reader:
-            document = find_document(reader, find_scope(reader, selector), id, "live")
-            if as_of is None:
-                document = self._copies.refreshed(self._uow_factory, document)
-                require_status(id, document.status, "live")
-            yield reader, document
+        reader = views(self._database, selector.caller, as_of, selector.share)
+        document = find_document(reader, find_scope(reader, selector), id, "live")
+        if as_of is None:
+            document = self._copies.refreshed(self._uow_factory, document)
+            require_status(id, document.status, "live")
+        return reader, document
 
     def _require_not_purged(self, document: DocumentRow, as_of: Moment | None) -> None:
         if as_of is not None:

@@ -29,8 +29,8 @@ def with_documents(
     database: Reader, caller: Caller, window: Window, as_of: Moment | None = None
 ) -> Page[ScopeSummary]:
     authorize(caller, Action.READ, resources.Documents(caller.acting_for))
-    with views(database, caller, as_of) as reader:
-        return _page_of_scopes(reader, caller, window)
+    reader = views(database, caller, as_of)
+    return _page_of_scopes(reader, caller, window)
 
 
 def _page_of_scopes(reader: Reader, caller: Caller, window: Window) -> Page[ScopeSummary]:

@@ -1,7 +1,7 @@
 """Sharing a knowledge base: its owner grants and revokes, and a guest accepts and leaves."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from typing import Literal
 
@@ -16,12 +16,9 @@ from ...domain.policy import Action, authorize, is_allowed, sees_offers
 from ...projections import grants
 from ...projections.grants import GRANTS, GrantRow
 from ...projections.knowledge_bases import BaseRow
-from ...projections.replay import replayed
-from ...store import log
 from ...store.database import Reader
-from ...store.sqlite import SqliteConnection
 from ..commit.unit_of_work import Outcome, UnitOfWork, UnitOfWorkFactory
-from ..past import Moment, views, visible_position
+from ..past import Moment, views
 from ..requests import Request, example
 from .lookup import find_base, find_share, not_shared, open_as_guest, shared_base
 
@@ -90,9 +87,9 @@ class Sharing:
         owner: str | None = None,
     ) -> Page[GrantRow]:
         authorize(caller, Action.READ, self._grants_of(caller, name, owner))
-        with views(self._database, caller, as_of) as reader:
-            base = find_base(reader, caller.uid, name)
-            return grants.of_base(reader, base.uid, base.id, window)
+        reader = views(self._database, caller, as_of)
+        base = find_base(reader, caller.uid, name)
+        return grants.of_base(reader, base.uid, base.id, window)
 
     def accept(self, caller: Caller, name: str, owner: str) -> Outcome[SharedBase]:
         with self._answering(caller, name, owner) as (uow, share):
@@ -111,10 +108,10 @@ class Sharing:
 
     def base(self, caller: Caller, share: Share, as_of: Moment | None = None) -> SharedBase:
         authorize(caller, Action.READ, _resource(share))
-        with views(self._database, caller, as_of, share) as reader:
-            if (then := grants.share(reader, share.owner, share.base_id, share.guest)) is None:
-                raise not_shared(share.owner, share.name)
-            return _described(reader, then)
+        reader = views(self._database, caller, as_of, share)
+        if (then := grants.share(reader, share.owner, share.base_id, share.guest)) is None:
+            raise not_shared(share.owner, share.name)
+        return _described(reader, then)
 
     def bases(
         self, caller: Caller, window: Window, as_of: Moment | None = None
@@ -124,21 +121,10 @@ class Sharing:
         page = grants.shared_with(self._database, caller.uid, window, offers=sees_offers(caller))
         if as_of is None:
             return Page([_described(self._database, it) for it in page.items], page.next_cursor)
-        position = visible_position(self._database, caller, as_of)
-        with closing(self._replayed(page.items, position)) as past:
-            then = (grants.share(past, it.owner, it.base_id, it.guest) for it in page.items)
-            seen = [it for it in then if it and is_allowed(caller, Action.READ, _resource(it))]
-            return Page([_described(past, it) for it in seen], page.next_cursor)
-
-    def _replayed(self, shares: list[Share], position: int) -> SqliteConnection:
-        """The views of just these bases and their grants, as they were."""
-        return replayed(
-            record
-            for it in shares
-            for subject in (it.base_id, grant_id(it.base_id, it.guest), grant_id(it.base_id, None))
-            for record in log.of_subject(self._database, it.owner, subject, 0)
-            if record.position <= position
-        )
+        past = views(self._database, caller, as_of)
+        then = (grants.share(past, it.owner, it.base_id, it.guest) for it in page.items)
+        seen = [it for it in then if it and is_allowed(caller, Action.READ, _resource(it))]
+        return Page([_described(past, it) for it in seen], page.next_cursor)
 
     def _grants_of(self, caller: Caller, name: str, owner: str | None) -> resources.Grants:
         share = find_share(self._database, caller, name, owner)

@@ -82,8 +82,8 @@ class Workspace:
     ) -> Page[VisibleRoot]:
         authorize(caller, Action.READ, resources.Workspace(caller.acting_for))
         [after] = window.after(str) or [""]
-        with views(self._database, caller, as_of) as reader:
-            roots = visibility.roots(reader, caller.uid).items()
+        reader = views(self._database, caller, as_of)
+        roots = visibility.roots(reader, caller.uid).items()
         later = [VisibleRoot(*root) for root in roots if root[0] > after]
         return window.page(later, lambda root: [root.workdir_path])
 

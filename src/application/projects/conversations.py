@@ -108,8 +108,8 @@ class Conversations:
         """Checked against the disk, unless it is a past one."""
         authorize(caller, Action.READ, resources.Workdir(caller.acting_for, id))
         if as_of is not None:
-            with views(self._database, caller, as_of) as reader:
-                bound = usable_binding(reader, caller.uid, id, past=True)
+            reader = views(self._database, caller, as_of)
+            bound = usable_binding(reader, caller.uid, id, past=True)
             path, mode = bound.workdir_path, bound.directory_mode
             return Workdir(bound.project_id, path, mode, bound.runtime_scope_id, None)
         bound, (directory, mode) = self._resolver.conversation(caller.uid, id, uow)
@@ -121,8 +121,8 @@ class Conversations:
 
     def get(self, caller: Caller, id: str, as_of: Moment | None = None) -> Joined:
         authorize(caller, Action.READ, resources.Conversation(caller.acting_for, id))
-        with views(self._database, caller, as_of) as reader:
-            found = conversations.find(reader, caller.uid, id)
+        reader = views(self._database, caller, as_of)
+        found = conversations.find(reader, caller.uid, id)
         if found is None:
             raise no_conversation(id)
         return found
@@ -133,8 +133,8 @@ class Conversations:
         listed = resources.Conversation(caller.acting_for, parent_id=wanted.parent_id)
         authorize(caller, Action.READ, listed)
         reached = caller.run.conversation_ids if caller.run else None
-        with views(self._database, caller, as_of) as reader:
-            return conversations.recent(reader, caller.uid, wanted, window, reached)
+        reader = views(self._database, caller, as_of)
+        return conversations.recent(reader, caller.uid, wanted, window, reached)
 
     def _changing(self, caller: Caller, id: str) -> AbstractContextManager[UnitOfWork]:
         authorize(caller, Action.CHANGE, resources.Conversation(caller.acting_for, id))

@@ -137,8 +137,8 @@ class Projects:
 
     def get(self, caller: Caller, id: str, as_of: Moment | None = None) -> Inspected:
         authorize(caller, Action.READ, resources.Project(caller.acting_for, id))
-        with views(self._database, caller, as_of) as reader:
-            project = PROJECTS.find(reader, caller.uid, id)
+        reader = views(self._database, caller, as_of)
+        project = PROJECTS.find(reader, caller.uid, id)
         if project is None:
             raise no_project(id)
         if as_of is not None:
@@ -149,15 +149,15 @@ class Projects:
         self, caller: Caller, wanted: Filter, window: Window, as_of: Moment | None = None
     ) -> Page[ProjectRow]:
         authorize(caller, Action.READ, resources.Project(caller.acting_for))
-        with views(self._database, caller, as_of) as reader:
-            return projects.selectable(reader, caller.uid, wanted, window)
+        reader = views(self._database, caller, as_of)
+        return projects.selectable(reader, caller.uid, wanted, window)
 
     def history(
         self, caller: Caller, q: str | None, window: Window, as_of: Moment | None = None
     ) -> Page[history.Candidate]:
         authorize(caller, Action.READ, resources.Project(caller.acting_for))
-        with views(self._database, caller, as_of) as reader:
-            return history.candidates(reader, caller.uid, q, window)
+        reader = views(self._database, caller, as_of)
+        return history.candidates(reader, caller.uid, q, window)
 
     def _command(
         self, caller: Caller, id: str, expected: Expected, decide: Callable[[Project], None]

@@ -46,8 +46,8 @@ class RunQueries:
         authorize(caller, Action.READ, resources.Run(caller.acting_for, id))
         if as_of is None:
             return self._as_of_now(self._commands.settled(caller, id))
-        with views(self._database, caller, as_of) as reader:
-            return runs.get(reader, caller.uid, id)
+        reader = views(self._database, caller, as_of)
+        return runs.get(reader, caller.uid, id)
 
     def newest(
         self, caller: Caller, wanted: Filter, window: Window, as_of: Moment | None = None
@@ -55,8 +55,8 @@ class RunQueries:
         authorize(caller, Action.READ, resources.Run(caller.acting_for))
         reached = caller.run.run_ids if caller.run else None
         if as_of is not None:
-            with views(self._database, caller, as_of) as reader:
-                return runs.newest(reader, caller.uid, wanted, window, "", reached)
+            reader = views(self._database, caller, as_of)
+            return runs.newest(reader, caller.uid, wanted, window, "", reached)
         self._commands.settle(caller)
         now = timestamp(self._clock())
         page = runs.newest(self._database, caller.uid, wanted, window, now, reached)
@@ -66,9 +66,8 @@ class RunQueries:
         self, caller: Caller, id: str, window: Window, as_of: Moment | None = None
     ) -> Page[SnapshotRow]:
         authorize(caller, Action.READ, resources.Run(caller.acting_for, id))
-        with views(self._database, caller, as_of) as reader:
-            runs.get(reader, caller.uid, id)
-            return run_snapshots.steps(reader, caller.uid, id, window)
+        reader = views(self._database, caller, as_of)
+        return run_snapshots.steps(reader, runs.get(reader, caller.uid, id).run, window)
 
     def changes_of(
         self,
