@@ -40,7 +40,7 @@ HISTORY = View(
     version=2,
     reads=[PROJECTS, CONVERSATIONS],
     indexes=[Index("uid", "active_at", "active_position", where="conversation_id IS NOT NULL")],
-    timeline=ChangingRows(is_blank=lambda values: values[2] is None),
+    timeline=ChangingRows(is_blank=lambda row: row.conversation_id is None),
 )
 
 

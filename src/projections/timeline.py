@@ -47,7 +47,7 @@ class ChangingRows:
 
     large: Collection[str] = ()
     """Text columns that are saved only by a change to them. Null stands for the next value."""
-    is_blank: Callable[[Row], bool] = lambda values: False
+    is_blank: Callable[[Any], bool] | None = None
     """Whether a row means the same to every query as no row, and so need not be saved."""
 
     def saved(self, columns: Sequence[str], before: Row, after: Row, start: int, end: int) -> Row:

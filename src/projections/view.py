@@ -191,7 +191,8 @@ class Rows:
             after = view.values(self._watched[view].get(key) or self.get(view, key[1]))
             if after != before and view.saving:
                 start, self._valid_from[view][key] = self._valid_from[view][key], self._position
-                if start < self._position and not view.saving.is_blank(before):
+                is_blank = view.saving.is_blank and view.saving.is_blank(view.row(*before))
+                if start < self._position and not is_blank:
                     saved = view.saving.saved(view.columns, before, after, start, self._position)
                     self._saved[view].append(saved)
 

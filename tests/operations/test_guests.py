@@ -44,7 +44,7 @@ def test_an_erased_guest_leaves_only_their_uid_in_the_owners_records(
     cli("audit", "verify", "--against", tmp_path / "heads.json")
     assert traces(workstead, "confidence") == []
     tables = {it for it in traces(workstead, "bob") if ".db" not in str(it)}
-    assert tables == {"events", "view_grants", "view_versions"}
+    assert tables == {"events", "view_grants", "view_grants_saved", "view_versions"}
     fields = [it._asdict() | {"data": ""} | json.loads(it.data) for it in records]
     assert {k for it in fields for k, v in it.items() if "bob" in str(v)} == {"actor", "grantee"}
 
