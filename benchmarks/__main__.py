@@ -9,6 +9,7 @@ import click
 
 from benchmarks import documents, load, ranking, replaying, runs, search, service, sharing
 from benchmarks.console import open_run
+from benchmarks.distant_database import distant_database
 from benchmarks.file_search import grep_files
 from benchmarks.mcp_start import mcp_start
 from benchmarks.python_client import python_client
@@ -23,6 +24,7 @@ BENCHMARKS = {
         service.transfer,
         load.many_clients,
         load.memory,
+        distant_database,
         replaying.large_logs,
         runs.runs,
         runs.large_workdir,

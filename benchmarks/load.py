@@ -4,6 +4,7 @@ import selectors
 import socket
 import statistics
 import time
+from itertools import cycle
 
 from benchmarks.rig import Result, memory_megabytes, repeated, wire_to
 from benchmarks.wire import Wire, complete_body
@@ -12,12 +13,15 @@ from workstead.domain.identity import Role
 CLIENTS = 32
 
 
-def _closed_loop(port, requests, seconds):
-    """Each client sends again once answered. Latencies, and this process's share of a core."""
+def closed_loop(clients, seconds):
+    """Each client, a port and a request, sends again once answered.
+
+    Returns the latencies, and this process's share of a core.
+    """
     latencies, cpu = [], time.process_time()
     with selectors.DefaultSelector() as selector:
         end = time.perf_counter() + seconds
-        for request in requests:
+        for port, request in clients:
             client = socket.create_connection(("127.0.0.1", port))
             client.sendall(request)
             selector.register(client, selectors.EVENT_READ, [request, time.perf_counter(), b""])
@@ -37,15 +41,25 @@ def _closed_loop(port, requests, seconds):
     return latencies, (time.process_time() - cpu) / seconds
 
 
-def many_clients(new_site, rounds=4, seconds=2):
-    site = new_site()
+def tokens_for_clients(site):
     with site.open() as workstead:
-        tokens = [workstead.tokens.issue(Role.USER, f"user-{n}").secret for n in range(CLIENTS)]
+        return [workstead.tokens.issue(Role.USER, f"user-{n}").secret for n in range(CLIENTS)]
+
+
+def starts(ports, tokens):
+    """Clients that start conversations, spread evenly over the ports."""
+    return [
+        (port, Wire(port, token).encode("POST", "/v1/conversations", {}))
+        for port, token in zip(cycle(ports), tokens)
+    ]
+
+
+def many_clients(new_site, rounds=4, seconds=2):
+    tokens = tokens_for_clients(site := new_site())
     with site.serve() as server, site.floor() as floor:
         port = wire_to(server, "ann").port
-        starts = [Wire(port, token).encode("POST", "/v1/conversations", {}) for token in tokens]
-        sides = (port, starts), (floor.port, [floor.encode("POST", "/rows")] * CLIENTS)
-        runs = [[_closed_loop(*side, seconds) for side in sides] for _ in range(1 + rounds)][1:]
+        sides = starts([port], tokens), [(floor.port, floor.encode("POST", "/rows"))] * CLIENTS
+        runs = [[closed_loop(side, seconds) for side in sides] for _ in range(1 + rounds)][1:]
     ours, bare = ([time for run in runs for time in run[side][0]] for side in (0, 1))
     busiest = max(share for run in runs for _, share in run)
     rates = " / ".join(f"{len(times) / rounds / seconds:,.0f}" for times in (ours, bare))

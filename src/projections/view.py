@@ -302,5 +302,5 @@ def _change(
     changed = {
         column: new for column, old, new in zip(columns, before, after, strict=True) if old != new
     }
-    update = update_sql(table, tuple(changed), "uid = ?", "id = ?")
+    update = update_sql(table, tuple(changed), "uid", "id")
     return update, (*changed.values(), *key)

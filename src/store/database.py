@@ -20,13 +20,15 @@ _TABLES = {
 
 
 class Statement(str):
-    """A write's SQL that keeps its parts, so that a driver can give it one more condition."""
+    """SQL that writes one row, and keeps its parts so that a driver can write many rows at once.
 
-    action: str
-    conditions: tuple[str, ...]
+    Its parameters are the values of `columns` and then of `keys`. With no keys it inserts the row,
+    and with no columns it deletes it.
+    """
 
-    def only_if(self, condition: str) -> str:
-        return _where(self.action, (*self.conditions, condition))
+    table: str
+    columns: tuple[str, ...]
+    keys: tuple[str, ...]
 
 
 class Reader(ABC):
@@ -52,6 +54,9 @@ class Reader(ABC):
 
 
 class Transaction(Reader):
+    opening_rows: Sequence[Row] = ()
+    """The answer to the `opening_query` that it was begun with."""
+
     @abstractmethod
     def execute(self, sql: str, params: Params = ()) -> int:
         """Returns how many rows it changed."""
@@ -60,15 +65,15 @@ class Transaction(Reader):
     def apply(self, writes: Sequence[Write]) -> None:
         """Make writes that do not read or touch each other's rows, in few round trips."""
 
-    def apply_if(self, guard: Write, groups: Sequence[Sequence[Write]]) -> bool:
-        """If the `guard` update changes a row, `apply` each group. It is the last step."""
-        if holds := bool(self.execute(*guard)):
-            self._apply_each(groups)
-        return holds
+    def apply_if(self, guard: Write, writes: Sequence[Write], *, is_last: bool = False) -> bool:
+        """`apply` the writes if the `guard`, an update that ends with a condition, changes a row.
 
-    def _apply_each(self, groups: Sequence[Sequence[Write]]) -> None:
-        for writes in groups:
+        The last step of a transaction may commit it too, which saves a round trip. If the answer
+        is False, nothing of the transaction has been committed.
+        """
+        if holds := bool(self.execute(*guard)):
             self.apply(writes)
+        return holds
 
     @abstractmethod
     def insert_many(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None: ...
@@ -83,12 +88,13 @@ class Database(Reader):
 
     @abstractmethod
     def transaction(
-        self, *, exclusive: bool = False, deferred: bool = False
+        self, *, exclusive: bool = False, deferred: bool = False, opening_query: str = ""
     ) -> AbstractContextManager[Transaction]:
         """A durable transaction. Exclusive ones, in any process, run one after another.
 
         A deferred one need not begin before its first write, and if that is `apply_if`, it may
-        answer False rather than wait for another writer.
+        answer False rather than wait for another writer. Any other can run an `opening_query`, in
+        the round trip that begins it.
         """
 
     @abstractmethod
@@ -118,19 +124,26 @@ def placeholders(count: int) -> str:
 
 @cache
 def insert_sql(table: str, columns: tuple[str, ...]) -> Statement:
-    into, values = f"INSERT INTO {table} ({', '.join(columns)})", placeholders(len(columns))
-    statement = Statement(f"{into} VALUES ({values})")
-    statement.action, statement.conditions = f"{into} SELECT {values}", ()
-    return statement
+    sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({placeholders(len(columns))})"
+    return _statement(sql, table, columns, ())
 
 
 @cache
-def update_sql(table: str, columns: tuple[str, ...], *conditions: str) -> Statement:
-    action = f"UPDATE {table} SET {', '.join(f'{column} = ?' for column in columns)}"
-    statement = Statement(_where(action, conditions))
-    statement.action, statement.conditions = action, conditions
+def update_sql(table: str, columns: tuple[str, ...], *keys: str) -> Statement:
+    sql = f"UPDATE {table} SET {_equal(columns, ', ')} WHERE {_equal(keys, ' AND ')}"
+    return _statement(sql, table, columns, keys)
+
+
+@cache
+def delete_sql(table: str, *keys: str) -> Statement:
+    return _statement(f"DELETE FROM {table} WHERE {_equal(keys, ' AND ')}", table, (), keys)
+
+
+def _equal(columns: Sequence[str], separator: str) -> str:
+    return separator.join(f"{column} = ?" for column in columns)
+
+
+def _statement(sql: str, table: str, columns: tuple[str, ...], keys: tuple[str, ...]) -> Statement:
+    statement = Statement(sql)
+    statement.table, statement.columns, statement.keys = table, columns, keys
     return statement
-
-
-def _where(action: str, conditions: Sequence[str]) -> str:
-    return f"{action} WHERE {' AND '.join(f'({condition})' for condition in conditions)}"

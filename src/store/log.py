@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..domain.events import Event
 from ..domain.identity import Caller
+from ..domain.text import compact_json
 from .database import Reader, Transaction, Write, insert_sql, update_sql
 from .log_filters import Wanted as Wanted
 from .log_filters import matching as matching
@@ -19,18 +20,24 @@ BEFORE_WORKSTEAD = "2026"  # An earlier time comes from a clock that was never s
 
 _SELECT = f"SELECT {', '.join(Record._fields)} FROM events"
 _INSERT = insert_sql("events", Record._fields)
-_EXTEND_CHAIN = update_sql("chains", ("position", "hash"), "uid = ?")
-_ADVANCE = update_sql(
-    "log_head", ("position", "time"), "position = ?", "? = (SELECT hash FROM chains WHERE uid = ?)"
-)
+_SET_BACK = insert_sql("clock_setbacks", ("position",))
+_EXTEND_CHAIN = update_sql("chains", ("position", "hash"), "uid")
+_ADVANCE = {
+    dialect: "UPDATE log_head SET position = ?, time = ? WHERE position = ? AND ? = ("
+    f"SELECT count(*) FROM {each_member}(?) AS link"
+    " WHERE link.value = (SELECT hash FROM chains WHERE uid = link.key))"
+    for dialect, each_member in (("sqlite", "json_each"), ("postgresql", "json_each_text"))
+}
+
+READ_HEAD = "SELECT position, time FROM log_head"
+"""Run it in an exclusive transaction. Positions then commit in order, so no reader skips one."""
 
 
 class Head(NamedTuple):
-    """Where the log ends, and the hash that ends one user's chain."""
+    """Where the log ends."""
 
     position: int
     time: str
-    link: str
 
 
 class Chain(NamedTuple):
@@ -153,19 +160,20 @@ def first_vacant(reader: Reader, after: int, before: int) -> int | None:
     return span[filled] if filled < len(span) else None
 
 
-def heads_for(tx: Transaction, uids: Sequence[str]) -> list[Head]:
-    """`tx` is exclusive. Positions then commit in order, so no follower can skip a late one."""
-    links = ", ".join(["(SELECT hash FROM chains WHERE uid = ?)"] * len(uids))
-    position, time, *found = tx.query(f"SELECT position, time, {links} FROM log_head", uids)[0]
-    if all(found):
-        return [Head(position, time, link) for link in found]
-    tx.apply([open_chain(uid) for uid, link in zip(uids, found, strict=True) if not link])
-    return heads_for(tx, uids)
+def head_of(tx: Transaction) -> Head:
+    return Head._make(tx.query(READ_HEAD)[0])
 
 
-def place(head: Head, caller: Caller, events: Sequence[Event], now: str) -> list[Record]:
-    """Give the events their positions, time and hashes, following on from `head`."""
-    position, time, link = head.position, _time_after(head.time, now), head.link
+def link_of(tx: Transaction, uid: str) -> str:
+    """The hash that the user's next event follows. It opens their chain if need be."""
+    while not (link := chain_hash(tx, uid)):
+        tx.apply([open_chain(uid)])
+    return link
+
+
+def place(head: Head, link: str, caller: Caller, events: Sequence[Event], now: str) -> list[Record]:
+    """Give the events their positions, time and hashes, following on from `head` and `link`."""
+    position, time = head.position, _time_after(head.time, now)
     origin = (caller.actor, caller.credential, caller.interface.value)
     records = []
     for event in events:
@@ -193,13 +201,15 @@ def store(head: Head, records: Sequence[Record]) -> list[Write]:
     first, last = records[0], records[-1]
     inserts: list[Write] = [(_INSERT, record) for record in records]
     if first.time < head.time:
-        inserts.append(("INSERT INTO clock_setbacks VALUES (?)", [first.position]))
+        inserts.append((_SET_BACK, [first.position]))
     return [*inserts, (_EXTEND_CHAIN, (last.position, last.hash, last.uid))]
 
 
-def advance(head: Head, uid: str, last: Record) -> Write:
-    """Move the log's end to `last`, only if the log and this user's chain still end at `head`."""
-    return _ADVANCE, (last.position, last.time, head.position, head.link, uid)
+def advance(tx: Transaction, appended: Sequence[Sequence[Record]]) -> Write:
+    """Move the log's end past each user's new records, if it and their chains end just before."""
+    start, last = appended[0][0].position - 1, appended[-1][-1]
+    links = compact_json({first.uid: first.previous_hash for first, *_ in appended})
+    return _ADVANCE[tx.dialect], (last.position, last.time, start, len(appended), links)
 
 
 def of_subject(reader: Reader, uid: str, subject: str, after_version: int) -> list[Record]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .database import Reader, Write, insert_sql
+from .database import Reader, Write, delete_sql, insert_sql
 
 
 class Intent(NamedTuple):
@@ -22,7 +22,7 @@ def store(intent: Intent) -> Write:
 
 
 def drop(uid: str) -> Write:
-    return "DELETE FROM moves WHERE uid = ?", [uid]
+    return delete_sql("moves", "uid"), [uid]
 
 
 def unfinished(reader: Reader, uid: str) -> Intent | None:

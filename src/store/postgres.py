@@ -3,8 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from functools import lru_cache
-from itertools import count, groupby, pairwise
+from itertools import groupby
 from operator import itemgetter
 from time import monotonic
 from typing import Any, TypeVar
@@ -17,6 +16,7 @@ from psycopg_pool import ConnectionPool, PoolTimeout
 
 from ..domain.errors import Busy, DatabaseUnavailable, Misconfigured
 from .database import Database, Params, Reader, Row, Statement, Transaction, Write
+from .postgres_sql import combined, guarded, numbered
 
 POOL_SIZE = 16
 WAIT_SECONDS = 3
@@ -59,40 +59,8 @@ _DOUBLED = """
     WHERE relnamespace = to_regnamespace(quote_ident(current_schema())) AND relkind = 'r'
     AND pg_relation_size(oid) / 8192 > 2 * relpages + 2
 """
-_CLOSED_BY = {"'": "'", '"': '"', "--": "\n", "/*": "*/"}
 _WRONG_SCHEMA = (errors.InsufficientPrivilege, errors.DuplicateTable, errors.InvalidSchemaName)
 _OUTAGES = (psycopg.OperationalError, errors.ReadOnlySqlTransaction, errors.UndefinedTable)
-
-
-@lru_cache(maxsize=1024)
-def _numbered(sql: str) -> bytes:
-    """PostgreSQL spells placeholders `$1`, `$2`. A `?` in quotes or in a comment is not one."""
-    numbers, parts, closer = count(1), [], ""
-    for previous, character in pairwise(f" {sql}"):
-        pair = previous + character
-        if not closer:
-            closer = _CLOSED_BY.get(character) or _CLOSED_BY.get(pair, "")
-        elif closer in (character, pair):
-            closer = ""
-        parts.append(f"${next(numbers)}" if character == "?" and not closer else character)
-    return "".join(parts).encode()
-
-
-@lru_cache(maxsize=1024)
-def _combined(statements: tuple[str, ...]) -> str:
-    *others, last = statements
-    steps = ", ".join(f"step{number} AS ({sql})" for number, sql in enumerate(others))
-    return f"WITH {steps} {last}" if others else last
-
-
-@lru_cache(maxsize=1024)
-def _guarded(guard: Statement, statements: tuple[Statement, ...]) -> str:
-    """One statement that writes only if it gets the log's lock and the guard changes a row."""
-    # Waiting for the lock could deadlock with a rebuild, since this has locked its tables first.
-    steps = [f"guard AS ({guard.only_if(f'pg_try_advisory_xact_lock({_LOCK_KEY})')} RETURNING 1)"]
-    for number, sql in enumerate(statements):
-        steps.append(f"step{number} AS ({sql.only_if('EXISTS (SELECT FROM guard)')})")
-    return f"WITH {', '.join(steps)} SELECT 1 FROM guard"
 
 
 class PostgresConnection(Transaction):
@@ -103,33 +71,57 @@ class PostgresConnection(Transaction):
         self._cursor = psycopg.RawCursor(connection)
         self.deferred_begin: str | None = None
         """What to run before the first write."""
+        self._has_written = False
+
+    @property
+    def is_in_transaction(self) -> bool:
+        return self._connection.pgconn.transaction_status != TransactionStatus.IDLE
+
+    def begin(self, statements: str) -> None:
+        last = self._cursor.execute(statements.encode(), prepare=False).set_result(-1)
+        self.opening_rows = last.fetchall() if last.rownumber is not None else ()
 
     def query(self, sql: str, params: Params = ()) -> list[Row]:
-        return self._cursor.execute(_numbered(sql), params, prepare=True).fetchall()
+        return self._cursor.execute(numbered(sql), params, prepare=True).fetchall()
 
     def execute(self, sql: str, params: Params = ()) -> int:
-        return self._writer().execute(_numbered(sql), params, prepare=True).rowcount
+        return self._writer().execute(numbered(sql), params, prepare=True).rowcount
 
     def apply(self, writes: Sequence[Write]) -> None:
         if len(writes) > MOST_WRITES_IN_ONE_STATEMENT:
             for sql, alike in groupby(writes, itemgetter(0)):
-                self._writer().executemany(_numbered(sql), (params for _, params in alike))
+                self._writer().executemany(numbered(sql), (params for _, params in alike))
         elif writes:
-            statement = _combined(tuple(sql for sql, _ in writes))
+            statement = combined(tuple(sql for sql, _ in writes))
             self.execute(statement, [value for _, params in writes for value in params])
 
-    def apply_if(self, guard: Write, groups: Sequence[Sequence[Write]]) -> bool:
-        """A small change is one statement. If nothing has begun, that commits by itself."""
-        writes = [guard, *groups[0]]
-        statements = [sql for sql, _ in writes if isinstance(sql, Statement)]
-        if len(groups) > 1 or not len(statements) == len(writes) <= MOST_WRITES_IN_ONE_STATEMENT:
-            return super().apply_if(guard, groups)
-        statement = _guarded(statements[0], tuple(statements[1:]))
-        return bool(self.query(statement, [value for _, params in writes for value in params]))
+    def apply_if(self, guard: Write, writes: Sequence[Write], *, is_last: bool = False) -> bool:
+        """One statement takes all `Statement` writes. Any others cost a second round trip."""
+        others = [write for write in writes if not isinstance(write[0], Statement)]
+        statement, params = guarded(
+            # Waiting here could deadlock with a rebuild, since a statement locks its tables first.
+            (f"{guard[0]} AND pg_try_advisory_xact_lock({_LOCK_KEY})", guard[1]),
+            ((sql, params) for sql, params in writes if isinstance(sql, Statement)),
+        )
+        # If the guard fails, a commit that was sent with it must have nothing to commit.
+        is_whole = is_last and not others and not self._has_written
+        if is_whole and self.deferred_begin:
+            return bool(self.query(statement, params))  # It is a transaction by itself.
+        with self._committing(is_whole):
+            self.execute(statement, params)
+        holds = bool(self._cursor.fetchall())
+        if holds and not is_whole:
+            with self._committing(is_last):
+                self.apply(others)
+        return holds
 
-    def _apply_each(self, groups: Sequence[Sequence[Write]]) -> None:
-        with self._connection.pipeline() if len(groups) > 1 else nullcontext():
-            super()._apply_each(groups)
+    @contextmanager
+    def _committing(self, should_commit: bool) -> Iterator[None]:
+        """Send COMMIT straight after the block's statements, without waiting for their answers."""
+        with self._connection.pipeline() if should_commit else nullcontext():
+            yield
+            if should_commit:
+                self._connection.execute("COMMIT", prepare=False)
 
     def insert_many(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> None:
         statement = f"COPY {table} ({', '.join(columns)}) FROM STDIN"
@@ -152,7 +144,8 @@ class PostgresConnection(Transaction):
     def _writer(self) -> psycopg.RawCursor[Any]:
         if begin := self.deferred_begin:
             self.deferred_begin = None
-            self.run(begin)
+            self.begin(begin)
+        self._has_written = True
         return self._cursor
 
 
@@ -185,9 +178,9 @@ class PostgresDatabase(Database):
 
     @contextmanager
     def transaction(
-        self, *, exclusive: bool = False, deferred: bool = False
+        self, *, exclusive: bool = False, deferred: bool = False, opening_query: str = ""
     ) -> Iterator[Transaction]:
-        begin = _BEGIN_EXCLUSIVE if exclusive else "BEGIN"
+        begin = f"{_BEGIN_EXCLUSIVE if exclusive else 'BEGIN'}; {opening_query}"
         with ExitStack() as stack:
             if deferred:
                 connection = stack.enter_context(self._connection())
@@ -195,7 +188,7 @@ class PostgresDatabase(Database):
             else:
                 connection = self._retry_if_disconnected(self._begin, stack, begin)
             yield connection
-            if not connection.deferred_begin:
+            if connection.is_in_transaction:
                 connection.run("COMMIT")
 
     @contextmanager
@@ -220,7 +213,7 @@ class PostgresDatabase(Database):
     def _begin(self, stack: ExitStack, begin: str) -> PostgresConnection:
         with ExitStack() as attempt:
             connection = attempt.enter_context(self._connection())
-            connection.run(begin)
+            connection.begin(begin)
             stack.push(attempt.pop_all())
         return connection
 

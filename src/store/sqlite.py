@@ -90,11 +90,13 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def transaction(
-        self, *, exclusive: bool = False, deferred: bool = False
+        self, *, exclusive: bool = False, deferred: bool = False, opening_query: str = ""
     ) -> Iterator[Transaction]:
         with self._write_lock(), _translating_errors():
             try:
                 self._writer.execute("BEGIN IMMEDIATE")
+                if opening_query:
+                    self._writer.opening_rows = self._writer.query(opening_query)
                 yield self._writer
                 self._writer.execute("COMMIT")
             finally:

@@ -8,7 +8,7 @@ import struct
 import threading
 from contextlib import suppress
 
-# A lone write is one prepared statement that commits by itself, and later goes by its name alone.
+# An append is one prepared statement, which may commit by itself. Later it goes by its name alone.
 _GUARDED = re.compile(rb"(_pg3_\d+)\0WITH guard AS")
 _BIND = re.compile(rb"B.{4}\0(_pg3_\d+)\0", re.DOTALL)
 _SO_ATTACH_FILTER, _SO_DETACH_FILTER = 26, 27
@@ -94,6 +94,6 @@ class Proxy:
 
 
 def _kind_of_commit(data, guarded):
-    if guarded.intersection(_BIND.findall(data)):
-        return "guarded"
-    return "transaction" if data.startswith(b"Q") and data.endswith(b"COMMIT\0") else None
+    if b"COMMIT\0" in data:
+        return "transaction"
+    return "guarded" if guarded.intersection(_BIND.findall(data)) else None

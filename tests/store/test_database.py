@@ -2,14 +2,17 @@
 
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from hashlib import sha256
 
 import psycopg
 import pytest
 
+from workstead.application.commit.appending import HeadMoved
 from workstead.bootstrap import bootstrap
 from workstead.domain.errors import Misconfigured
-from workstead.store.database import insert_sql, update_sql
+from workstead.store.database import delete_sql, insert_sql, update_sql
+from workstead.store.ddl import Table
 from workstead.store.postgres import PostgresDatabase
 from workstead.store.schema import MIGRATIONS
 from workstead.store.sqlite import SqliteDatabase
@@ -24,22 +27,32 @@ def test_a_missing_or_cross_user_binding_is_refused(workstead, alice, bob):
 
 
 @pytest.mark.parametrize("deferred", [False, True])
-@pytest.mark.parametrize(("expected", "rows"), [(0, [(1, "new"), (2, "new")]), (7, [(1, "old")])])
-def test_a_guard_governs_every_write(workstead, deferred, expected, rows):
-    database = workstead.database
+@pytest.mark.parametrize("plain_write", ["none", "before", "among"])
+@pytest.mark.parametrize("holds", [True, False])
+def test_a_guard_governs_every_write(workstead, deferred, plain_write, holds):
+    database, text, data = workstead.database, '\\x00 "é" \\u0000 $1 ?\n🙂', b"\0\\\xff"
+    old = [(1, "old", None), (2, "old", None), (3, "old", None)]
     with database.transaction() as tx:
-        tx.execute("CREATE TABLE notes (id INTEGER, text TEXT)")
-        tx.execute("INSERT INTO notes VALUES (1, 'old')")
-    guard = update_sql("log_head", ("time",), "position = ?"), ("", expected)
+        tx.define(Table("notes", {"id": int, "text": str, "data": bytes | None}).create(tx.dialect))
+        tx.insert_many("notes", ("id", "text", "data"), old)
+    guard = "UPDATE log_head SET time = '' WHERE position = ?", [0 if holds else 7]
+    plain = "UPDATE notes SET text = 'plain' WHERE id = 3", ()
     writes = [
-        (update_sql("notes", ("text",), "id = ? OR id = ?"), ("new", 1, 3)),
-        (insert_sql("notes", ("id", "text")), (2, "new")),
+        (update_sql("notes", ("text", "data"), "id"), (text, data, 1)),
+        (delete_sql("notes", "id"), [2]),
+        (insert_sql("notes", ("id", "text", "data")), (2**62, "null", b"")),
+        (insert_sql("notes", ("id", "text", "data")), (4, "", None)),
     ]
 
-    with database.transaction(exclusive=True, deferred=deferred) as tx:
-        assert tx.apply_if(guard, [writes]) is (expected == 0)
+    with suppress(HeadMoved), database.transaction(exclusive=True, deferred=deferred) as tx:
+        if plain_write == "before":
+            tx.execute(*plain)
+        if not tx.apply_if(guard, writes + [plain] * (plain_write == "among"), is_last=True):
+            raise HeadMoved
 
-    assert database.query("SELECT id, text FROM notes ORDER BY id") == rows
+    third = 3, "old" if plain_write == "none" else "plain", None
+    new = [(1, text, data), third, (4, "", None), (2**62, "null", b"")]
+    assert database.query("SELECT * FROM notes ORDER BY id") == (new if holds else old)
 
 
 def test_processes_may_start_at_once_on_an_empty_database(command, settings):

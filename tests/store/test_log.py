@@ -66,9 +66,9 @@ def test_a_later_transaction_cannot_overtake_a_slow_one(workstead):
 
     def append(tx, uid):
         event = ConversationResumed(originator_id=uid, originator_version=1)
-        [head] = log.heads_for(tx, [uid])
-        records = log.place(head, system(uid), [event], "2026-01-01T00:00:00.000000Z")
-        tx.apply([log.advance(head, uid, records[-1]), *log.store(head, records)])
+        head, link = log.head_of(tx), log.link_of(tx, uid)
+        records = log.place(head, link, system(uid), [event], "2026-01-01T00:00:00.000000Z")
+        tx.apply([log.advance(tx, [records]), *log.store(head, records)])
 
     def later():
         began.set()

@@ -21,7 +21,7 @@ logger = logging.getLogger(__name__)
 
 
 class HeadMoved(Exception):
-    """The log does not end where the writer expected, so the transaction must be rolled back."""
+    """The log or a chain does not end where the writer expected. Roll the transaction back."""
 
 
 @dataclass(eq=False)
@@ -39,19 +39,21 @@ class Change:
 
 
 def append(
-    tx: Transaction, changes: Sequence[Change], heads: Sequence[log.Head]
+    tx: Transaction, changes: Sequence[Change], head: log.Head, *, is_last: bool = False
 ) -> list[list[Record]]:
-    """Write each change after its head, and return its records. `tx` is exclusive."""
-    appended, groups = [], []
-    end: log.Head | Record = heads[0]
-    for change, chain in zip(changes, heads, strict=True):
-        head = log.Head(end.position, end.time, chain.link)
-        records = log.place(head, change.caller, change.events, change.now)
+    """Write the changes, each of another user, and return their records. `tx` is exclusive.
+
+    `head` and the expected links may be stale: they are checked by the write itself.
+    """
+    appended, writes = [], []
+    for change in changes:
+        link = change.expected_link or log.link_of(tx, change.caller.uid)
+        records = log.place(head, link, change.caller, change.events, change.now)
         _report_clock_jump(head.time, records[0].time)
-        groups.append([*log.store(head, records), *_project(tx, change, records), *change.also])
+        writes += [*log.store(head, records), *_project(tx, change, records), *change.also]
         appended.append(records)
-        end = records[-1]
-    if not tx.apply_if(log.advance(heads[0], changes[0].caller.uid, appended[-1][-1]), groups):
+        head = log.Head(records[-1].position, records[-1].time)
+    if not tx.apply_if(log.advance(tx, appended), writes, is_last=is_last):
         raise HeadMoved
     return appended
 

@@ -2,7 +2,8 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 
@@ -41,7 +42,7 @@ class Recorder:
         self._queue_lock = threading.Lock()
         self._waiting: deque[_Entry] = deque()
         self._has_leader = False
-        self._last: Record | None = None
+        self._head: log.Head | None = None
         self._is_only_writer = False
 
     def record(self, change: Change) -> list[Record]:
@@ -69,11 +70,10 @@ class Recorder:
             entry.woken.wait()
 
     def _lead(self, own: _Entry) -> None:
-        with self._queue_lock:
-            others = min(len(self._waiting), MOST_IN_ONE_COMMIT - 1)
-            batch = [own, *(self._waiting.popleft() for _ in range(others))]
+        batch = [own]
         try:
-            self._give_results(batch)
+            self._fill(batch)
+            self._give_results(batch, may_grow=True)
         finally:
             with self._queue_lock:
                 self._has_leader = bool(self._waiting)
@@ -82,17 +82,20 @@ class Recorder:
             for entry in batch[1:]:
                 entry.woken.set()
 
-    def _give_results(self, batch: list[_Entry]) -> None:
+    def _fill(self, batch: list[_Entry]) -> None:
+        with self._queue_lock:
+            while self._waiting and len(batch) < MOST_IN_ONE_COMMIT:
+                batch.append(self._waiting.popleft())
+
+    def _give_results(self, batch: list[_Entry], *, may_grow: bool = False) -> None:
         """If the batch fails, each change is tried alone, so one user's fault fails no other."""
         try:
-            appended = self._commit([entry.change for entry in batch])
+            appended = self._commit(batch, may_grow)
             for entry, records in zip(batch, appended, strict=True):
                 entry.result = records
         except BaseException as error:
-            is_stale = isinstance(error, HeadMoved) and self._is_only_writer
-            self._is_only_writer = False
             # After an outage the commit may have been made. Any other failure rolled it back.
-            may_retry = (is_stale or len(batch) > 1) and not isinstance(error, DatabaseUnavailable)
+            may_retry = len(batch) > 1 and not isinstance(error, DatabaseUnavailable)
             for entry in batch:
                 entry.change.rows.forget()
                 if may_retry:
@@ -100,21 +103,55 @@ class Recorder:
                 else:
                     entry.result = error
 
-    def _commit(self, changes: list[Change]) -> list[list[Record]]:
-        heads, last = self._remembered_heads(changes), self._last
-        with self._database.transaction(exclusive=True, deferred=bool(heads)) as tx:
-            if not heads:
-                heads = log.heads_for(tx, [change.caller.uid for change in changes])
-                self._pairing.require_log_through(heads[0].position)
-            appended = append(tx, changes, heads)
-        self._is_only_writer = last is not None and last.position == heads[0].position
-        self._last = appended[-1][-1]
-        self._pairing.committed(self._last)
+    def _commit(self, batch: list[_Entry], may_grow: bool) -> list[list[Record]]:
+        """What is remembered may be stale, so there are up to three attempts, each surer."""
+        expected, was_only_writer = self._head, self._is_only_writer
+        self._is_only_writer = False
+        appended = (
+            (was_only_writer and expected and self._append_at(expected, batch))
+            or self._append_at_end(batch, may_grow)
+            or self._append_at_end(_without_links(batch), may_grow=False)
+        )
+        if not appended:
+            raise HeadMoved
+        first, last = appended[0][0], appended[-1][-1]
+        self._is_only_writer = expected is not None and first.position == expected.position + 1
+        self._head = log.Head(last.position, last.time)
+        self._pairing.committed(last)
         return appended
 
-    def _remembered_heads(self, changes: list[Change]) -> list[log.Head]:
-        """Spare a lone change the read. `append` checks the head, so a stale one writes nothing."""
-        link = changes[0].expected_link
-        if len(changes) == 1 and link and self._last and self._is_only_writer:
-            return [log.Head(self._last.position, self._last.time, link)]
-        return []
+    def _append_at(self, head: log.Head, batch: list[_Entry]) -> list[list[Record]] | None:
+        """PostgreSQL gets one statement, and holds the log's lock only while it runs that."""
+        with _unless_stale(batch), self._database.transaction(exclusive=True, deferred=True) as tx:
+            return append(tx, [entry.change for entry in batch], head, is_last=True)
+        return None
+
+    def _append_at_end(self, batch: list[_Entry], may_grow: bool) -> list[list[Record]] | None:
+        """Wait for the log's lock. The head comes with it, so it is held for one round trip."""
+        noted = self._pairing.last_commit()
+        with (
+            _unless_stale(batch),
+            self._database.transaction(exclusive=True, opening_query=log.READ_HEAD) as tx,
+        ):
+            head = log.Head._make(tx.opening_rows[0])
+            self._pairing.require_log_through(noted, head.position)
+            if may_grow:
+                self._fill(batch)  # With those who came during the wait for the lock.
+            return append(tx, [entry.change for entry in batch], head, is_last=True)
+        return None
+
+
+@contextmanager
+def _unless_stale(batch: list[_Entry]) -> Iterator[None]:
+    """Leave the block quietly if its append is refused, with the batch ready for another."""
+    try:
+        yield
+    except HeadMoved:
+        for entry in batch:
+            entry.change.rows.forget()
+
+
+def _without_links(batch: list[_Entry]) -> list[_Entry]:
+    for entry in batch:
+        entry.change.expected_link = ""
+    return batch

@@ -84,9 +84,13 @@ class Pairing:
         if reason:
             self._stop(reason)
 
-    def require_log_through(self, position: int) -> None:
-        """For a writer that finds the log's end at `position`, and holds the log's lock."""
-        if position < markers.last_commit(self._home)[0]:
+    def last_commit(self) -> int:
+        """A position that the log has reached, by the home's note."""
+        return markers.last_commit(self._home)[0]
+
+    def require_log_through(self, noted: int, head: int) -> None:
+        """For a writer that has read `last_commit`, and then the log's head."""
+        if head < noted:
             self._stop(checks.OLDER_DATABASE)
 
     def committed(self, last: Record) -> None:

@@ -55,4 +55,4 @@ def _append(tx: Transaction, plan: Plan, now: str) -> None:
     events = [cast(Event, event) for new in plan.aggregates for event in new.collect_events()]
     if events:
         change = Change(Rows(tx, plan.uid), operator_for(plan.uid), events, now)
-        append(tx, [change], log.heads_for(tx, [plan.uid]))
+        append(tx, [change], log.head_of(tx))

@@ -6,6 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.server import wait_until
+from workstead.application.commit import recording
+from workstead.application.commit.appending import append
 from workstead.application.commit.unit_of_work import system
 from workstead.application.projects.requests import StartConversation
 from workstead.audit.chain import verify
@@ -20,8 +22,13 @@ UIDS = ["first", "ann", "bob", "cat"]
 def together(workstead, monkeypatch):
     """Runs a command for each user, with all but the first queued behind a held log."""
     recorder, batches = workstead.uow_factory.recorder, []
-    commit = recorder._commit
-    monkeypatch.setattr(recorder, "_commit", lambda it: batches.append(len(it)) or commit(it))
+    monkeypatch.setattr(
+        recording,
+        "append",
+        lambda tx, it, *a, **k: batches.append(len(it)) or append(tx, it, *a, **k),
+    )
+    is_leading, commit = threading.Event(), recorder._commit
+    monkeypatch.setattr(recorder, "_commit", lambda *it: is_leading.set() or commit(*it))
     for uid in UIDS:
         workstead.users.ensure(uid)
 
@@ -29,7 +36,7 @@ def together(workstead, monkeypatch):
         with ThreadPoolExecutor(len(UIDS)) as pool:
             with workstead.database.transaction(exclusive=True):
                 futures = [pool.submit(command, UIDS[0])]
-                wait_until(lambda: batches)
+                wait_until(is_leading.is_set)
                 futures += [pool.submit(command, uid) for uid in UIDS[1:]]
                 wait_until(lambda: len(recorder._waiting) == len(UIDS) - 1)
             return [future.exception() for future in futures], batches
@@ -42,7 +49,7 @@ def start(workstead, uid):
 
 
 def test_waiting_writers_share_one_commit(workstead, together):
-    assert together(lambda uid: start(workstead, uid)) == ([None] * 4, [1, 3])
+    assert together(lambda uid: start(workstead, uid)) == ([None] * 4, [4])
     with workstead.database.snapshot() as moment:
         assert (log.head(moment), verify(moment).faults, list(differences(moment))) == (12, [], [])
 

@@ -1,10 +1,14 @@
 """What one process remembers must not outlast what another has done."""
 
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 
 from tests.support.client import ok, problem
+from workstead.application.commit import recording
+from workstead.application.commit.appending import append
 from workstead.application.commit.unit_of_work import system
 from workstead.application.projects.requests import StartConversation
 from workstead.audit.chain import verify
@@ -43,6 +47,48 @@ def test_a_stale_head_undoes_what_projectors_have_written(workstead, other, alic
 
     with workstead.database.snapshot() as moment:
         assert (log.head(moment), verify(moment).faults, list(differences(moment))) == (11, [], [])
+
+
+def test_the_feed_skips_and_repeats_nothing_while_several_write(workstead, other, monkeypatch):
+    attempts = Counter()
+
+    def counted(tx, changes, *arguments, **options):
+        attempts.update(change.events[0].originator_id for change in changes)
+        return append(tx, changes, *arguments, **options)
+
+    def write(number):
+        for _ in range(10):
+            writer = (workstead, other)[number % 2]
+            writer.conversations.start(system(f"user-{number}"), StartConversation())
+
+    monkeypatch.setattr(recording, "append", counted)
+    followed = []
+    with ThreadPoolExecutor(6) as pool:
+        writers, is_over = [pool.submit(write, number) for number in range(6)], False
+        while not is_over:
+            is_over = all(writer.done() for writer in writers)
+            after = followed[-1] if followed else 0
+            followed += [record.position for record in log.read(other.database, after=after)]
+
+    assert [writer.exception() for writer in writers] == [None] * 6
+    assert followed == list(range(1, 181))
+    assert max(attempts.values()) <= 2
+    with workstead.database.snapshot() as moment:
+        assert (verify(moment).faults, list(differences(moment))) == ([], [])
+
+
+@pytest.mark.parametrize("writer", ["workstead", "other"])
+def test_a_stale_link_does_not_fork_the_chain(request, workstead, alice, writer):
+    lock = workstead.users.home.of("alice").lock
+    alice.start_conversation()
+    note = lock.read_bytes()
+    alice.start_conversation()
+    lock.write_bytes(note)  # As after a crash between a commit and its note.
+
+    request.getfixturevalue(writer).conversations.start(system("alice"), StartConversation())
+
+    with workstead.database.snapshot() as moment:
+        assert (log.head(moment), verify(moment).faults, list(differences(moment))) == (9, [], [])
 
 
 def test_a_revocation_elsewhere_ends_a_token_that_was_just_used(other, alice):
