@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks import documents, load, ranking, replaying, runs, search, service, sharing
+from benchmarks.command_line import command_line
 from benchmarks.console import open_run
 from benchmarks.distant_database import distant_database
 from benchmarks.file_search import grep_files
@@ -31,6 +32,7 @@ BENCHMARKS = {
         runs.appends,
         open_run,
         grep_files,
+        command_line,
         mcp_start,
         python_client,
         search.search_floor,

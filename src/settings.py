@@ -1,15 +1,24 @@
 """What an operator can set. Each field is the variable `WORKSTEAD_<NAME>`."""
 
+import os
 import re
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import ByteSize, Field, HttpUrl, ValidationError, ValidationInfo, field_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    ByteSize,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from .domain.errors import Misconfigured
 
@@ -20,8 +29,8 @@ _OWN_PATHS = ("v1", "mcp", "console", "docs", "openapi.json", "metrics", "health
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="WORKSTEAD_", env_ignore_empty=True, frozen=True)
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True)
 
     home: Path = Field(default_factory=lambda: user_data_path("workstead"))
     database_url: str | None = Field(None, repr=False)
@@ -38,13 +47,22 @@ class Settings(BaseSettings):
     embedding_url: HttpUrl | None = Field(None, repr=False)
     embedding_api_key: str | None = Field(None, repr=False, pattern="^[!-~]+$")
     vector_cache_bytes: ByteSize = ByteSize(512 * 1024**2)
-    allowed_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    allowed_origins: tuple[str, ...] = ()
     public_url: str | None = None
     root_path: str = ""
     oidc_issuer: str | None = None
     oidc_audience: str | None = None
     oidc_uid_claim: str = "sub"
     oidc_scopes: str | None = Field(None, pattern=r"^[ !#-\[\]-~]+$")
+
+    def __init__(self, **given: Any) -> None:
+        """What is not given comes from its variable, named in any case, unless that is empty.
+
+        Not through pydantic-settings, whose imports would add an eighth to each command's time.
+        """
+        variables = {name.lower(): value for name, value in os.environ.items()}
+        found = {name: variables.get(f"workstead_{name}") for name in Settings.model_fields}
+        super().__init__(**{name: value for name, value in found.items() if value} | given)
 
     @field_validator("database_url")
     @classmethod

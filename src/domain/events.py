@@ -20,7 +20,8 @@ class Event(BaseModel, CanMutateAggregate[str]):
     """
 
     class_version: ClassVar[int] = 1
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    # A command meets few kinds of event, so each one's validator is built at its first use.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
     originator_id_type: ClassVar[type[str]] = str
 
     originator_id: str = Field(exclude=True)
