@@ -52,7 +52,7 @@ def passages_page(found: results.Passages, offset: int) -> results.Passages:
 
 
 def context_page(window: Window, fetch: Callable[[Window], results.Context]) -> results.Context:
-    """One run of pages holds the notes, the instructions and the documents, each of them once."""
+    """Across its pages, a context gives the notes, the instructions and the documents once each."""
     resumed = _INSTRUCTIONS_CURSOR.fullmatch(window.cursor or "")
     if window.cursor and not resumed:
         return list_page(window, lambda it: fetch(it).model_copy(update={"instructions": ""}))

@@ -30,7 +30,7 @@ class WorkingDirectory:
     uid: str
     disk: Disk
     own: Path | None
-    """The process's, on stdio."""
+    """This process's working directory on stdio, and None over HTTP."""
     ask_roots: Callable[[], Roots]
 
     def scope(self, cwd: str | None) -> ResolvedScope:

@@ -32,7 +32,7 @@ def verify_log(request: AuthenticatedRequest, body: VerifyLog | None = None) -> 
     """Check every user's hash chain and stored content. A fault is a 200 with `intact` false."""
     authorize(request.caller, Action.VERIFY, resources.Log())
     workstead, against = request.workstead, body.checkpoint if body else None
-    with _only_verification(workstead.home):
+    with _verification_lock(workstead.home):
         report = verification.verify(workstead, against, inventory.check_content)
     # An auditor may not see paths on the host.
     damaged = [line.replace(f"{workstead.home.root}/", "") for line in report.damaged]
@@ -47,7 +47,7 @@ def get_checkpoint(request: AuthenticatedRequest) -> Checkpoint:
         return checkpoint.take(reader)
 
 
-def _only_verification(home: Home) -> Lock:
+def _verification_lock(home: Home) -> Lock:
     """It reads all that is stored, so all the workers together run one at a time."""
     try:
         return Lock(home.locks / "verify", wait=False)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from ...domain.document import Content, Conversion, Document, checked_filename, require_status
-from ...domain.errors import DocumentNotFound, StaleVersion, TooLarge
+from ...domain.errors import StaleVersion, TooLarge
 from ...domain.policy import Action
 from ...domain.preconditions import Expected, require_version
 from ...materializer import maintenance
 from ...materializer.documents.document_files import DocumentFiles
-from ...projections import documents, versions
+from ...projections import documents
 from ...projections.documents import DOCUMENTS, DocumentRow
 from ...text.convert.conversion import CONVERTER_VERSION, convert_file, has_ocr
 from ...text.convert.decoding import decode
@@ -27,6 +27,7 @@ from .lookup import (
     is_visible,
     open_scope,
     require_visible,
+    text_hash_at,
 )
 
 
@@ -123,9 +124,7 @@ class DocumentCommands:
     ) -> Outcome[DocumentRow]:
         """Make the text of an earlier version the current one."""
         with self._changing(selector, id, expected, "live") as (uow, row, document):
-            if not 1 <= version <= row.version:
-                raise DocumentNotFound(f"Its versions run from 1 to {row.version}.")
-            hash = versions.hash_at(self._database, row.uid, id, version)
+            hash = text_hash_at(self._database, row, version)
             require_visible(self._database, selector, id, hash)
             files = self._copies.files(row)
             text = files.version(hash)

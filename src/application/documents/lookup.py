@@ -183,8 +183,11 @@ def find_scope(reader: Reader, selector: ScopeSelector) -> DocumentScope:
     base = _base_to_read(reader, caller.uid, name)
     if not is_resolved:
         require_scope(reader, caller.uid, scope)
-    visible = (scope, GLOBAL) if include_global and scope != GLOBAL else (scope,)
-    return DocumentScope(base, scope, visible, selector.since)
+    return DocumentScope(base, scope, visible_ids(scope, include_global), selector.since)
+
+
+def visible_ids(scope: str, include_global: bool) -> tuple[str, ...]:
+    return (scope, GLOBAL) if include_global and scope != GLOBAL else (scope,)
 
 
 def require_scope(reader: Reader, uid: str, scope: str) -> None:
@@ -210,6 +213,12 @@ def find_document(reader: Reader, scope: DocumentScope, id: str, *statuses: str)
         raise DocumentNotFound(f"There is no document '{id}' in this scope. List its documents.")
     require_status(id, row.status, *statuses)
     return row
+
+
+def text_hash_at(reader: Reader, document: DocumentRow, version: int) -> str:
+    if not 1 <= version <= document.version:
+        raise DocumentNotFound(f"Its versions run from 1 to {document.version}.")
+    return versions.hash_at(reader, document.uid, document.id, version)
 
 
 def version_when_shared(reader: Reader, selector: ScopeSelector, document: DocumentRow) -> int:

@@ -5,7 +5,7 @@ from io import FileIO
 
 from ...domain import resources
 from ...domain.document import require_status
-from ...domain.errors import DocumentNotFound, Purged
+from ...domain.errors import Purged
 from ...domain.identity import Caller
 from ...domain.paging import Page, Window
 from ...domain.policy import Action, authorize
@@ -17,7 +17,14 @@ from ...store.database import Reader
 from ..commit.unit_of_work import UnitOfWorkFactory
 from ..past import Moment, views
 from .copies import Copies
-from .lookup import ScopeSelector, find_document, find_scope, require_visible, version_when_shared
+from .lookup import (
+    ScopeSelector,
+    find_document,
+    find_scope,
+    require_visible,
+    text_hash_at,
+    version_when_shared,
+)
 from .readable import BasesSelector, find_scopes
 
 
@@ -87,11 +94,7 @@ class DocumentQueries:
         """The document, and its Markdown."""
         selector.authorize(Action.READ_CONTENT)
         reader, document = self._found(selector, id, as_of)
-        hash = document.text_hash
-        if version is not None:
-            if not 1 <= version <= document.version:
-                raise DocumentNotFound(f"Its versions run from 1 to {document.version}.")
-            hash = versions.hash_at(reader, document.uid, id, version)
+        hash = document.text_hash if version is None else text_hash_at(reader, document, version)
         self._require_not_purged(document, as_of)
         require_visible(self._database, selector, id, hash)
         return document, self._copies.files(document).version(hash)

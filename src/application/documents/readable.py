@@ -1,4 +1,4 @@
-"""From a request that need name no knowledge base to all the scopes that it reads."""
+"""Finds the scopes that a request reads when it may cover several knowledge bases."""
 
 import unicodedata
 from contextlib import suppress
@@ -14,7 +14,14 @@ from ...domain.text import canonical_id
 from ...projections import documents, knowledge_bases
 from ...projections.documents import DOCUMENTS
 from ...store.database import Reader
-from .lookup import DocumentScope, ScopeSelector, accepted_scopes, find_scope, require_scope
+from .lookup import (
+    DocumentScope,
+    ScopeSelector,
+    accepted_scopes,
+    find_scope,
+    require_scope,
+    visible_ids,
+)
 
 
 class BasesSelector(NamedTuple):
@@ -62,7 +69,7 @@ def find_scopes(reader: Reader, selector: Selector) -> list[DocumentScope]:
 
 def _own(reader: Reader, selector: BasesSelector) -> list[DocumentScope]:
     caller, scope = selector.caller, selector.scope
-    visible = (scope, GLOBAL) if selector.include_global and scope != GLOBAL else (scope,)
+    visible = visible_ids(scope, selector.include_global)
     return [
         DocumentScope(base, scope, visible, history_start(caller))
         for base in knowledge_bases.of_user(reader, caller.uid)
@@ -92,7 +99,7 @@ def base_holding(reader: Reader, selector: BasesSelector, document: str) -> Scop
         raise InvalidRequest(f"'{document}' is in {bases}. Pass knowledge_base and owner.")
     if not found and len(scopes) != 1:
         raise DocumentNotFound(f"There is no document '{document}' in this scope. List them.")
-    base = found[0] if found else scopes[0].base  # A sole base can say more about what is wrong.
+    base = found[0] if found else scopes[0].base  # Reading it will raise a more exact error.
     if base.uid != caller.uid:
         return ScopeSelector(caller, base.name).with_owner(reader, base.uid)
     return ScopeSelector(caller, base.name, selector.scope, selector.include_global, True)

@@ -45,7 +45,8 @@ class FileEdits:
     ) -> Outcome[tuple[tree.Entry, int]]:
         """The file, and how many places changed.
 
-        The user's lock keeps other requests out from the read to the write, and `Original` a shell.
+        Between the read and the write, the user's lock keeps other requests out, and `Original`
+        guards against other programs' writes.
         """
         selector.authorize(Action.CHANGE)
         path, places = RelativePath.parse(edit.path), self._home.of(selector.caller.uid)

@@ -8,7 +8,7 @@ from ...domain.errors import DocumentIsLocked
 from ...domain.undo import Reason
 from ...materializer.undo import lines
 from .document_history import DocumentHistory
-from .documents import DocumentChange
+from .documents import DocumentChange, content_of
 
 
 class DocumentReversal:
@@ -24,9 +24,9 @@ class DocumentReversal:
         self._change, self._history, self._read = change, history, read
         self._overwrite, self._left = overwrite, history.at(change.own[-1])
         self.document = copy(history.at(history.version))
-        """As it is. `decide` gives it the events."""
+        """The document as it is today. `decide` adds the events that undo the change."""
         self.new_text: bytes | None = None
-        """A text that those name, and that has to be stored first."""
+        """A new text that those events name, which must be stored before they are committed."""
 
     def decide(self) -> Reason | None:
         found, now = self._change.before, self.document
@@ -39,15 +39,15 @@ class DocumentReversal:
         if self._change.after and now.status != "live" and not self._overwrite:
             return Reason.DELETED
         try:
-            if not found:
-                return self._take_own_lines() if self._is_written_in_turns() else self._remove()
-            if reason := self._put_name_back():
+            if found and (reason := self._put_name_back()):
                 return reason
-            return self._take_own_lines() if self._is_written_in_turns() else self._put_back(found)
+            if self._has_appends_and_other_writers():
+                return self._remove_own_lines()
+            return self._put_back(found) if found else self._remove()
         except DocumentIsLocked:
             return Reason.LOCKED
 
-    def _is_written_in_turns(self) -> bool:
+    def _has_appends_and_other_writers(self) -> bool:
         """Whether it is appended to, and others have changed it since the run first did."""
         history, last = self._history, self._history.version
         others = history.changes_by_others(self._change.own, through=last)
@@ -55,13 +55,13 @@ class DocumentReversal:
 
     def _remove(self) -> Reason | None:
         self.document.require_editable()
-        if _content(self.document) != _content(self._left) and not self._overwrite:
+        if content_of(self.document) != content_of(self._left) and not self._overwrite:
             return Reason.CHANGED
         self.document.trash()
         return None
 
     def _put_name_back(self) -> Reason | None:
-        """It also leaves the trash. Whether the name is free is for the whole plan to say."""
+        """Also takes it out of the trash. `DocumentPlan` checks that the name is free."""
         now, renaming = self.document, self._change.renaming
         if renaming and now.filename not in renaming and not self._overwrite:
             return Reason.CHANGED
@@ -74,10 +74,10 @@ class DocumentReversal:
 
     def _put_back(self, found: Document) -> Reason | None:
         now, left = self.document, self._left
-        if _content(found) in (_content(left), _content(now)):
+        if content_of(found) in (content_of(left), content_of(now)):
             return None
         now.require_editable()
-        if _content(now) != _content(left):
+        if content_of(now) != content_of(left):
             self.new_text = self._merged(found)
             if not self.new_text and not self._overwrite:
                 return Reason.CHANGED
@@ -101,7 +101,7 @@ class DocumentReversal:
         converted = next(it for it in earlier if it.source_mode == SourceMode.CONVERTED)
         self.document.replace(found.original, found.charset, converted.text, converted.conversion)
 
-    def _take_own_lines(self) -> Reason | None:
+    def _remove_own_lines(self) -> Reason | None:
         """What others appended stays, even with `overwrite`. If no line is left, it is trashed."""
         now, history, found = self.document, self._history, self._change.before
         versions = set(self._change.own)
@@ -118,18 +118,14 @@ class DocumentReversal:
             return None
         if now.status != "live":
             now.restore(now.filename, None)
-        if found and self._has_runs_original(found):
+        if found and self._is_original_from_run(found):
             self._put_original_back(found)
-            versions.add(now.version)  # That brought its own text along.
+            versions.add(now.version)  # That changed the text too, so undo it as well.
         now.undo_changes(sorted(versions), Content.of(text))
         self.new_text = text if now.pending_events else None
         return None
 
-    def _has_runs_original(self, found: Document) -> bool:
+    def _is_original_from_run(self, found: Document) -> bool:
         at, original = self._history.at, self.document.original
         is_own = any(at(it - 1).original != at(it).original == original for it in self._change.own)
         return is_own and original != found.original
-
-
-def _content(document: Document) -> tuple[Content, Content]:
-    return document.original, document.text

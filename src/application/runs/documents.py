@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ...domain.document import Document
+from ...domain.document import Content, Document
 from ...domain.run import ChangeType
 from ...store.database import Reader
 from .document_history import DocumentHistory
@@ -19,18 +19,18 @@ class DocumentChange(NamedTuple):
     after: Document | None
     """The document as the run found and left it. None if it was absent or in the trash."""
     document: Document
-    """One of those two, or else as the run left it in the trash."""
+    """`after`, or else `before`, or else the document as the run left it in the trash."""
     own: tuple[int, ...]
-    """The versions that the run made between the two, in order."""
+    """The versions that the run made between `before` and `after`, in order."""
     is_interleaved: bool
-    """Whether others changed the text between those, too."""
+    """Whether others changed the text between the run's own versions."""
     renaming: Renaming | None
     kept: bool
     """False once it is purged."""
 
     @property
     def versions(self) -> tuple[int, int]:
-        """As found and as left, even in the trash. The first is 0 if the run made it."""
+        """The version that the run found, or 0 if it made the document, and the one it left."""
         return self.own[0] - 1, self.own[-1]
 
     @property
@@ -55,7 +55,7 @@ def document_change(
         own = tuple(it for it in own if it > max(others, default=0))
     is_interleaved = bool(history.changes_by_others(own, through=own[-1]))
     before, after = history.if_live(own[0] - 1), history.if_live(own[-1])
-    is_same = _content(before) == _content(after) and not (renaming or is_interleaved)
+    is_same = content_of(before) == content_of(after) and not (renaming or is_interleaved)
     if is_same or not (before or after or is_interleaved):
         return None
     kept = history.at(history.version).status != "purged"
@@ -73,5 +73,5 @@ def _renaming(history: DocumentHistory, own: tuple[int, ...]) -> Renaming | None
     return net if net and net.old != net.new else None
 
 
-def _content(document: Document | None) -> object:
-    return document and (document.original, document.text)
+def content_of(document: Document | None) -> tuple[Content, Content] | None:
+    return (document.original, document.text) if document else None

@@ -24,7 +24,7 @@ class DocumentPlan:
         self._uow_factory, self._database = uow_factory, uow_factory.database
         self._copies, self._uid, self._overwrite = copies, uid, overwrite
         self.changed: list[tuple[DocumentRow, Document]] = []
-        """Each as it is, and with the events that take the run's change back."""
+        """Each document's row, and its aggregate with the events that undo the run's change."""
         self.conflicts: list[Conflict] = []
         self._new_texts: dict[str, bytes] = {}
 
