@@ -16,6 +16,7 @@ from benchmarks.mcp_start import mcp_start
 from benchmarks.python_client import python_client
 from benchmarks.rig import sites
 from benchmarks.source_trees import INSTALLED
+from benchmarks.streams import idle_streams
 
 BENCHMARKS = {
     run.__name__: run
@@ -26,6 +27,7 @@ BENCHMARKS = {
         load.many_clients,
         load.memory,
         distant_database,
+        idle_streams,
         replaying.large_logs,
         runs.runs,
         runs.large_workdir,

@@ -1,14 +1,12 @@
 """What large work on documents costs the same user's other writes, and what they cost at rest."""
 
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from unittest.mock import patch
 from uuid import uuid4
 
-from benchmarks.rig import Result, wire_to
+from benchmarks.rig import Result, cpu_seconds, wire_to
 from benchmarks.search import Prose, new_scope
 from tests.support.client import User, ok
 from tests.support.scope_client import ScopeClient
@@ -113,12 +111,7 @@ def _seconds_to_notice(kb, file, word):
 
 def _idle(measure, server):
     time.sleep(5)  # The scans that follow a change are not idleness.
-    before = _cpu_seconds(server.pid)
+    before = cpu_seconds(server.pid)
     time.sleep(IDLE_SECONDS)
-    used = _cpu_seconds(server.pid) - before
+    used = cpu_seconds(server.pid) - before
     return Result(measure, f"{used:.2f} s in {IDLE_SECONDS} s", 100 * used / IDLE_SECONDS, 2, "%")
-
-
-def _cpu_seconds(pid):
-    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")

@@ -68,6 +68,11 @@ def memory_megabytes(pid, field="VmRSS"):
     return int(re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
+def cpu_seconds(pid):
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def caller(uid):
     return Caller(Role.USER, uid, uid, None, Interface.CLI)
 

@@ -33,6 +33,7 @@ from .application.history.follower import RetentionFollower
 from .application.history.retention import Retention
 from .application.identity.tokens import Tokens
 from .application.identity.users import Users
+from .application.log_watcher import LogWatcher
 from .application.pairing.checks import require_sqlite_file
 from .application.pairing.connection import connect
 from .application.pairing.pair import Pairing
@@ -71,6 +72,7 @@ def bootstrap(
     home = Home(settings.home)
     database, pairing = _open_pair(settings, home)
     users = Users(database, home, pairing)
+    tokens = Tokens(database, users, clock, settings)
 
     # Text in a legacy charset can triple in size as UTF-8.
     max_text_bytes = max(MARKDOWN_BYTES, 3 * settings.max_document_bytes)
@@ -107,7 +109,7 @@ def bootstrap(
         database=database,
         pairing=pairing,
         users=users,
-        tokens=Tokens(database, users, clock, settings),
+        tokens=tokens,
         uow_factory=uow_factory,
         projects=Projects(uow_factory, resolver),
         conversations=conversations,
@@ -140,6 +142,7 @@ def bootstrap(
         run_expiry=run_expiry,
         retention_follower=retention_follower,
         feed=Feed(database, pairing.id, clock),
+        watch_log=partial(LogWatcher, database, home, pairing, tokens.recent, clock),
         directories=directories,
         scanner=scanner,
         followers=[directories, scanner, embedder, run_expiry, undo_recovery, retention_follower],

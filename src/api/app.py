@@ -21,6 +21,7 @@ from .http.lifecycle import Lifecycle, OpenOnRequest
 from .http.metrics import Metrics
 from .http.prefix import UnderPrefix
 from .http.routing import DirectRouting
+from .http.streams import Streams
 from .mcp import sign_in
 from .mcp.over_http import Endpoint
 from .routes import (
@@ -124,6 +125,7 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
     )
     app.state.workstead = workstead
     app.state.limiter, app.state.metrics = ConcurrencyLimiter(settings.user_concurrency), metrics
+    app.state.streams = Streams()
     app.allowed_origins = settings.allowed_origins
     app.add_middleware(OpenOnRequest, lifecycle, is_given=workstead is not None)
     if settings.root_path:

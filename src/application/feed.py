@@ -15,7 +15,7 @@ from ..domain.text import compact_json
 from ..store import log
 from ..store.database import Reader
 from ..store.log_filters import Order, Wanted
-from ..store.records import Record, UnreadableEvent
+from ..store.records import Record, UnreadableEvent, timestamp
 from .past import Period
 
 TYPE_PREFIX = "workstead."
@@ -23,6 +23,8 @@ BATCH = 200
 ALWAYS = Period()
 COMMIT_ALLOWANCE = timedelta(seconds=2)
 """An event gets its time just before it commits, so it can appear after that time has passed."""
+LONGEST_WAIT = timedelta(minutes=5)
+"""A token can end without notice, as when its issuer withdraws a key."""
 
 
 class Feed:
@@ -77,6 +79,13 @@ class Feed:
         if isinstance(period.until, datetime):
             return period.until <= self._clock() - COMMIT_ALLOWANCE
         return period.until is not None  # A position that is yet to come is refused.
+
+    def next_check(self, period: Period, token_ends: str | None) -> str:
+        """When a reader must look again though no event came, since it may have to stop."""
+        due = self._clock() + LONGEST_WAIT
+        if isinstance(period.until, datetime) and period.until < due:
+            due = min(due, period.until + COMMIT_ALLOWANCE)
+        return min(timestamp(due), token_ends) if token_ends else timestamp(due)
 
     def has_no_more(self, wanted: Wanted, after: int, period: Period) -> bool:
         return self.is_over(period) and not self.next_batch(wanted, after, period)[0]

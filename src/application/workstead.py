@@ -33,6 +33,7 @@ from .followers.follower import Follower
 from .history.follower import RetentionFollower
 from .identity.tokens import Tokens
 from .identity.users import Users
+from .log_watcher import LogWatcher
 from .pairing.pair import Pairing
 from .projects.conversations import Conversations
 from .projects.projects import Projects
@@ -85,6 +86,7 @@ class Workstead:
     undo_recovery: UndoRecovery
     retention_follower: RetentionFollower
     feed: Feed
+    watch_log: Callable[[], LogWatcher]
     directories: DirectoryFollower
     scanner: Scanner
     followers: list[Follower]
@@ -96,7 +98,8 @@ class Workstead:
         with ExitStack() as threads:
             threads.enter_context(in_background(check, self.pairing.step))
             for follower in self.followers:
-                threads.enter_context(in_background(check, follower.step, first=follower.start))
+                thread = in_background(check, follower.step, follower.start, follower.is_due)
+                threads.enter_context(thread)
             yield
 
     def require_ready(self) -> None:

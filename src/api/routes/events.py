@@ -1,6 +1,5 @@
 """/v1/events"""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from math import inf
@@ -23,10 +22,10 @@ from ..http.parameters import Cursor, Limit, OptionalMoment
 from ..http.problems import Responses, documented
 from ..http.protocol import Endless
 from ..http.request import AuthenticatedRequest, Route, authenticate
+from ..http.streams import Listener, Streams
 from ..http.threads import in_thread
 from ..schemas.events import EventPage
 
-POLL_SECONDS = 0.2
 KEEP_ALIVE_SECONDS = 15
 MAX_SUBJECTS = 100
 
@@ -145,25 +144,36 @@ async def _messages(
     request: AuthenticatedRequest, wanted: Wanted, period: Period, after: int, end_at: float
 ) -> AsyncIterator[bytes]:
     """The next batch is read only when the client has taken the last."""
+    workstead, feed, caller = request.workstead, request.workstead.feed, request.caller
     answer, keep_alive_at = Endless.declared_in(request.scope), monotonic()
+    # Any event of its user's may end a run's token, or widen what it sees.
+    listener = Listener(Wanted(wanted.uid) if caller.run else wanted, answer)
+    streams: Streams = request.app.state.streams
     # The status has been sent. The client learns the reason when it reconnects.
-    with suppress(Unauthenticated, Unavailable):
+    with suppress(Unauthenticated, Unavailable), streams.waking(listener, workstead):
+        token_ends = await in_thread(workstead.tokens.expiry_of, caller)
         while not (answer.must_end or server_is_stopping()):
-            is_over = request.workstead.feed.is_over(period)
-            records, end = await in_thread(request.workstead.feed.next_batch, wanted, after, period)
+            is_over = feed.is_over(period)
+            records, end = await in_thread(feed.next_batch, wanted, after, period)
             # After the read, so that nothing recorded since a revocation gets out.
-            caller = await authenticate(request.workstead, request, request.caller.interface)
+            caller = await authenticate(workstead, request, caller.interface)
             if (widened := visible_to(caller, wanted)) != wanted:
                 wanted = widened  # A run started a subagent, whose events the read left out.
                 continue
             after = end
             for record in records:
-                data = cloud_event(request.workstead.feed.source, record)
+                data = cloud_event(feed.source, record)
                 yield format_sse_event(data_str=data, id=str(record.position))
-            if request.workstead.feed.is_last_batch(records) and (is_over or monotonic() >= end_at):
+            if not feed.is_last_batch(records):
+                continue
+            if is_over or monotonic() >= end_at:
                 return
-            if not records:
+            listener.wake_at = feed.next_check(
+                period, caller.run.expires_at if caller.run else token_ends
+            )
+            is_woken = False
+            while not is_woken and monotonic() < end_at:
                 if monotonic() >= keep_alive_at:
                     keep_alive_at = monotonic() + KEEP_ALIVE_SECONDS
                     yield KEEPALIVE_COMMENT
-                await asyncio.sleep(POLL_SECONDS)
+                is_woken = await listener.wait(min(keep_alive_at, end_at) - monotonic())

@@ -87,9 +87,17 @@ class Scanner(Follower):
         self._look_at = 0.0
         self._met_busy = False
 
+    def is_due(self) -> bool:
+        return super().is_due() and self._is_time_to_look()
+
+    def _is_time_to_look(self) -> bool:
+        if self._watcher.has_heard():
+            self._look_at = 0.0
+        return time.monotonic() >= self._look_at
+
     def work(self) -> None:
         began = time.monotonic()
-        if not self._watcher.has_heard() and began < self._look_at:
+        if not self._is_time_to_look():
             return
         self._look_at, self._met_busy = 0.0, False
         acting = self.scan(sweep=began >= self._sweep_at)

@@ -14,18 +14,22 @@ logger = logging.getLogger(__name__)
 
 @contextmanager
 def in_background(
-    check: Callable[[], None], step: Callable[[], None], first: Callable[[], None] | None = None
+    check: Callable[[], None],
+    step: Callable[[], None],
+    first: Callable[[], None] | None = None,
+    is_due: Callable[[], bool] = lambda: True,
 ) -> Iterator[None]:
-    """Nothing is done while `check` raises."""
+    """Nothing is done while `check` raises. Even that is spared until a step `is_due`."""
     stopping = threading.Event()
 
     def run() -> None:
         last_failure, work = "", first or step
         while not stopping.is_set():
             try:
-                check()
-                work()
-                last_failure = ""
+                if work is not step or is_due():
+                    check()
+                    work()
+                    last_failure = ""
             except Exception as error:
                 if str(error) != last_failure:
                     unexpected = not isinstance(error, WorksteadError)

@@ -35,6 +35,8 @@ class DirectoryFollower(Follower):
         )
         if head > position:
             self._database.refresh_statistics()
+        elif not (troubled or self._intents):
+            self._rest()
         return Pass(head, parked)
 
     def start(self) -> None:

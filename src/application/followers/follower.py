@@ -8,9 +8,12 @@ from time import monotonic
 from typing import ClassVar, NamedTuple
 
 from ...domain.errors import Busy, WorksteadError
+from ...materializer import marker
 from ...materializer.fs.lock import Lock
 from ...store.followers import Progress
 from ..commit.unit_of_work import UnitOfWorkFactory
+
+REST_SECONDS = 5
 
 _BUSY = "A change is under way."
 
@@ -38,7 +41,8 @@ class Follower(ABC):
         self._uow_factory = uow_factory
         self._database, self._home = uow_factory.database, uow_factory.users.home
         self.progress = Progress(self.name)
-        self._paused_until = 0.0
+        self._paused_until = self._resting_until = 0.0
+        self._last_commit, self._quiet_since = (0, ""), monotonic()
 
     def start(self) -> None:  # noqa: B027  (Most followers need nothing here.)
         """Runs once in every process, before the first step."""
@@ -46,6 +50,13 @@ class Follower(ABC):
     @abstractmethod
     def work(self) -> Pass | None:
         """Do what is due, for a few seconds at most. None means that there is no result yet."""
+
+    def is_due(self) -> bool:
+        """Whether a step is worth its queries. This makes none."""
+        if (last_commit := marker.last_commit(self._home)) != self._last_commit:
+            self._last_commit, self._quiet_since = last_commit, monotonic()
+            self._resting_until = 0.0
+        return monotonic() >= max(self._paused_until, self._resting_until)
 
     def step(self) -> None:
         """Work once, unless this follower is backing off or another process is running it."""
@@ -56,6 +67,14 @@ class Follower(ABC):
 
     def _back_off(self, seconds: float) -> None:
         self._paused_until = monotonic() + seconds
+
+    def _rest(self) -> None:
+        """With nothing left to do, skip steps until the next commit, or for a few seconds.
+
+        Not soon after a commit, since what comes in its wake, such as indexing, has no event.
+        """
+        if monotonic() >= self._quiet_since + REST_SECONDS:
+            self._resting_until = monotonic() + REST_SECONDS
 
     def _lock(self, *, wait: bool) -> Lock:
         """Whoever holds it is the leader. It dies with its process, so another takes over."""

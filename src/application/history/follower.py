@@ -39,6 +39,7 @@ class RetentionFollower(Follower):
     def work(self) -> Pass | None:
         now, head, began = self._now(), log.head(self._database), monotonic()
         if head == self._head and timestamp(now) < self._next:
+            self._rest()
             return None
         if self._head is None:
             self._due = dict.fromkeys(log.users(self._database), "")

@@ -40,16 +40,19 @@ class TokenCache:
             finally:
                 os.close(fd)
 
-    def _current(self) -> dict[str, Token]:
-        signal = b""
+    def last_revocation(self) -> bytes:
+        """A value that changes with each revocation."""
         # Opened each time, since that is what makes NFS fetch it afresh.
         with suppress(OSError):
             fd = os.open(self._signal, os.O_RDONLY)
             try:
-                signal = os.read(fd, 16)
+                return os.read(fd, 16)
             finally:
                 os.close(fd)
-        valid_for = signal, int(time.monotonic() / LIFETIME_SECONDS)
+        return b""
+
+    def _current(self) -> dict[str, Token]:
+        valid_for = self.last_revocation(), int(time.monotonic() / LIFETIME_SECONDS)
         if valid_for != self._valid_for:
             self._tokens, self._valid_for = {}, valid_for
         return self._tokens

@@ -1,11 +1,12 @@
 """The follower that ends the runs whose time is up, or whose command was killed."""
 
+from datetime import timedelta
 from functools import partial
 
 from ...projections import runs
 from ...store.records import timestamp
 from ..commit.unit_of_work import UnitOfWorkFactory
-from ..followers.follower import Follower, Pass, for_each_user
+from ..followers.follower import REST_SECONDS, Follower, Pass, for_each_user
 from .commands import RunCommands
 
 
@@ -18,6 +19,10 @@ class RunExpiry(Follower):
         self._commands = commands
 
     def work(self) -> Pass:
-        overdue = runs.users_with_overdue(self._database, timestamp(self._uow_factory.clock()))
+        now = self._uow_factory.clock()
+        overdue = runs.users_with_overdue(self._database, timestamp(now))
         uids = {*overdue, *runs.users_with_commands(self._database)}
+        after_rest = timestamp(now + timedelta(seconds=REST_SECONDS))
+        if not (uids or runs.users_with_overdue(self._database, after_rest)):
+            self._rest()
         return Pass(0, for_each_user(uids, partial(self._commands.expire, checkouts=True)))

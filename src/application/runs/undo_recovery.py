@@ -66,8 +66,10 @@ class UndoRecovery(Follower):
                 self._settle(begun, top)
 
     def work(self) -> Pass:
-        parked = {}
-        for location in self._journals():
+        parked, journals = {}, self._journals()
+        if not journals:
+            self._rest()
+        for location in journals:
             try:
                 with suppress(Busy):
                     self._recover(location, wait=False)

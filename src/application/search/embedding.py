@@ -76,6 +76,8 @@ class Embedder(Follower):
             if not self._paused_until <= time.monotonic() <= deadline:
                 self._pass = work
                 return
+        if not (self._failures or self.last_error):
+            self._rest()
 
     def embed_pending(
         self, uid: str | None = None, progress: Callable[[int], object] = lambda count: None
