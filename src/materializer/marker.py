@@ -69,7 +69,12 @@ def _replace(target: Path, line: str) -> None:
 def last_commit(home: Home) -> tuple[int, str]:
     """The position and hash of an event that the log must have, or 0 if none is known."""
     with suppress(OSError, ValueError):
-        position, hash, again = home.last_commit.read_text().split()
+        # Read often, so without Python's buffered file. Opening it makes NFS fetch it afresh.
+        fd = os.open(home.last_commit, os.O_RDONLY)
+        try:
+            position, hash, again = os.read(fd, 256).decode().split()
+        finally:
+            os.close(fd)
         if position == again:  # A read that overlaps a write may see a part of each.
             return int(position), hash
     return 0, ""

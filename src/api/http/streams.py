@@ -12,7 +12,7 @@ from .lifecycle import server_is_stopping
 from .protocol import Endless
 from .threads import in_thread
 
-POLL_SECONDS = 0.025
+POLL_SECONDS = 0.033
 
 
 class Listener:
@@ -75,13 +75,10 @@ class Streams:
     async def _watch(self, watcher: LogWatcher, listeners: set[Listener]) -> None:
         try:
             while listeners:
-                if server_is_stopping():
+                if watcher.may_have_news():
+                    news, is_stopping = await in_thread(watcher.news), server_is_stopping()
                     for listener in listeners:
-                        listener.wake()
-                elif watcher.may_have_news():
-                    news = await in_thread(watcher.news)
-                    for listener in listeners:
-                        if listener.is_concerned(news):
+                        if is_stopping or listener.is_concerned(news):
                             listener.wake()
                 await asyncio.sleep(POLL_SECONDS)
         finally:
