@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.server import wait_until
 from workstead.api.http.streams import Listener
+from workstead.api.routes import events
 from workstead.application.feed import Feed
 from workstead.materializer import marker
 from workstead.operations import erasure
@@ -20,7 +21,7 @@ def follow(monkeypatch, clock):
 
     async def noting(listener, seconds):
         # A stream is woken once as the watcher starts, so only a later wait is a sleep.
-        if waits[listener] > 0 or asleep:
+        if waits[listener] > 0:
             asleep.add(listener)
         waits[listener] += 1
         return await wait(listener, seconds)
@@ -47,38 +48,40 @@ def brief(sign_in):
 
 
 @pytest.fixture
-def reads(monkeypatch):
-    """Of each stream's reads: whose events it asked for, and how many it found."""
-    found, next_batch = [], Feed.next_batch
+def sent(monkeypatch):
+    """The ids of the events that any stream has sent."""
+    ids, format_event = [], events.format_sse_event
 
-    def counting(feed, wanted, *rest):
-        records, end = next_batch(feed, wanted, *rest)
-        found.append((wanted.uid, len(records)))
-        return records, end
+    def noting(data_str, id):
+        ids.append(id)
+        return format_event(data_str=data_str, id=id)
 
-    monkeypatch.setattr(Feed, "next_batch", counting)
-    return found
+    monkeypatch.setattr(events, "format_sse_event", noting)
+    return ids
 
 
-def test_an_event_wakes_only_the_streams_that_it_concerns(follow, brief, alice, clock, reads):
+def test_an_event_wakes_only_the_streams_that_it_concerns(
+    follow, brief, alice, clock, sent, monkeypatch
+):
     own = follow(brief("alice"))
     others = [follow(brief("bob")), follow(brief("alice"), type="RunStarted")]
-    reads.clear()
-    for count in (1, 2):
+    reads, next_batch = [], Feed.next_batch
+    monkeypatch.setattr(Feed, "next_batch", lambda *it: reads.append(it[1]) or next_batch(*it))
+    for last in "36":
         alice.start_conversation()
-        wait_until(lambda count=count: reads.count(("alice", 3)) == count)
-    assert ("bob", 0) not in reads
+        wait_until(lambda last=last: last in sent)
+    assert {(wanted.uid, *wanted.types) for wanted in reads} == {("alice",)}
     clock.advance(minutes=1)
     assert [it.result(10) for it in (own, *others)] == [[1, 2, 3, 4, 5, 6], [], []]
 
 
 def test_an_event_arrives_though_its_commit_was_not_noted(
-    follow, brief, alice, clock, reads, monkeypatch
+    follow, brief, alice, clock, sent, monkeypatch
 ):
     stream = follow(brief("alice"))
     monkeypatch.setattr(marker, "note_commit", lambda *_: None)
     alice.start_conversation()
-    wait_until(lambda: ("alice", 3) in reads, 10)
+    wait_until(lambda: "3" in sent, 10)
     clock.advance(minutes=1)
     assert stream.result(10) == [1, 2, 3]
 
