@@ -40,6 +40,8 @@ BENCHMARKS = {
         search.search_floor,
         search.search_neighbours,
         search.search_large_scope,
+        search.search_many_documents,
+        search.search_many_bases,
         search.large_document,
         sharing.shared_search,
         documents.large_upload,

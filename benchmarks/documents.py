@@ -3,21 +3,12 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from unittest.mock import patch
-from uuid import uuid4
 
 from benchmarks.rig import Result, cpu_seconds, wire_to
-from benchmarks.search import Prose, new_scope
+from benchmarks.search import Prose, add_many, new_scope
 from tests.support.client import User, ok
 from tests.support.scope_client import ScopeClient
 from tests.support.server import wait_until
-from workstead.application.documents.lookup import find_scope
-from workstead.application.search.indexing import Indexer
-from workstead.domain.document import Content, Conversion, Document
-from workstead.materializer.documents.document_files import WRITTEN, DocumentFiles
-from workstead.projections.documents import of_base
-from workstead.store import search_index
-from workstead.text.convert.conversion import CONVERTER_VERSION
 
 DOCUMENTS = 10_000
 UPLOAD_BYTES = 20 * 10**6
@@ -36,7 +27,10 @@ def large_upload(new_site):
 
 def large_base(new_site):
     with (site := new_site()).open() as workstead:
-        _fill(workstead)
+        prose = Prose()
+        add_many(
+            workstead, new_scope(workstead, "ann"), [prose.words(20) for _ in range(DOCUMENTS)]
+        )
     with site.serve() as server:
         kb = ScopeClient(ann := _ann(server))
         docs, away = kb.directory / "docs", site.home.parent / "away"
@@ -53,33 +47,6 @@ def large_base(new_site):
             server,
             lambda: ok(ann.delete("/v1/knowledge/kb?confirm=kb"), 204),
         )
-
-
-def _fill(workstead):
-    """What 10,000 uploads leave, without their minutes of syncing."""
-    scope = find_scope(workstead.database, selector := new_scope(workstead, "ann"))
-    home, prose, added, blocks = workstead.home.of("ann"), Prose(), [], []
-    conversion = Conversion(converter=CONVERTER_VERSION, ocr=False, omissions=())
-    for directory in ("raw", "versions"):
-        (home.knowledge / "kb" / directory).mkdir()
-    for number in range(DOCUMENTS):
-        content = Content.of(text := prose.words(20).encode())
-        details = scope.base.id, scope.id, f"{number}.md", content, None, content
-        added.append(document := Document.add(str(uuid4()), *details, conversion))
-        files = DocumentFiles(home, "kb", scope.id, document.id, "md")
-        (versions := home.knowledge.joinpath(*files.versions)).mkdir()
-        (versions / WRITTEN).write_text(f"{content.hash} {content.hash}")
-        for path in (files.copy, files.raw, files.versions / content.hash):
-            home.knowledge.joinpath(*path).write_bytes(text)
-    materializer = workstead.uow_factory.materializer
-    del materializer.jobs["DocumentAdded"], materializer.slow_jobs["DocumentAdded"]
-    with workstead.uow_factory.open(selector.caller) as uow:
-        uow.commit(*added)
-    with patch.object(search_index, "put", lambda _, batch, *rest: blocks.extend(batch)):
-        for row in of_base(workstead.database, "ann", scope.base.id):
-            Indexer(workstead.database).update(row, workstead.copies.files(row))
-    search_index.put(workstead.database, blocks)
-    workstead.directories.step()
 
 
 def _ann(server):

@@ -46,6 +46,7 @@ class Settings(BaseModel):
     embedding_file: str = "onnx/model.onnx"
     embedding_url: HttpUrl | None = Field(None, repr=False)
     embedding_api_key: str | None = Field(None, repr=False, pattern="^[!-~]+$")
+    keyword_cache_bytes: ByteSize = ByteSize(256 * 1024**2)
     vector_cache_bytes: ByteSize = ByteSize(512 * 1024**2)
     allowed_origins: tuple[str, ...] = ()
     public_url: str | None = None

@@ -45,6 +45,7 @@ from .runs.queries import RunQueries
 from .runs.starting import RunStarter
 from .runs.undo import Undo
 from .runs.undo_recovery import UndoRecovery
+from .search.catalogs import FORGET_SECONDS
 from .search.search import Search
 
 
@@ -97,6 +98,8 @@ class Workstead:
         check = self.pairing.require_pair
         with ExitStack() as threads:
             threads.enter_context(in_background(check, self.pairing.step))
+            forget = self.search.catalogs.forget_erased
+            threads.enter_context(in_background(check, forget, seconds=FORGET_SECONDS))
             for follower in self.followers:
                 thread = in_background(check, follower.step, follower.start, follower.is_due)
                 threads.enter_context(thread)

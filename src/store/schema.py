@@ -164,6 +164,13 @@ MIGRATIONS: list[list[Table | str]] = [
         "ALTER TABLE search_blocks ADD COLUMN partial_vectors BYTEA",
         "ALTER TABLE search_blocks ADD COLUMN missing BYTEA",
     ],
+    [
+        Table("search_revisions", {"uid": str, "revision": int}, ["PRIMARY KEY (uid)"]),
+        "ALTER TABLE search_blocks ADD COLUMN revision BIGINT NOT NULL DEFAULT 0",
+        # The condition keeps it from serving a look-up by id.
+        "CREATE INDEX search_blocks_by_revision ON search_blocks (uid, revision)"
+        " WHERE revision <> 0",
+    ],
 ]
 _APPLIED = Table("migrations", {"version": int}, ["PRIMARY KEY (version)"])
 

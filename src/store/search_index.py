@@ -5,12 +5,15 @@ posting says where in a block a term occurs.
 
 A block that waits to be embedded may have some vectors already, from the version before. They are
 in `partial_vectors`, and `missing` has a byte with the number of each other passage.
+
+A block gets its user's next revision when its postings are written or its vectors dropped. That
+tells every process what it must read again.
 """
 
 import struct
 import time
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -23,6 +26,18 @@ _PAUSE_SECONDS = 0.03
 
 _AMONG = {"sqlite": "IN (SELECT value FROM json_each(?))", "postgresql": "= ANY(?::bigint[])"}
 _BRACKETS = {"sqlite": "[%s]", "postgresql": "{%s}"}
+TERMS_PER_READ = 2000
+# A row for each term, since a row for each posting would cost Python more than all the rest.
+_LISTS = {
+    "sqlite": "group_concat(block), group_concat(length(occurrences)),"
+    " group_concat(hex(occurrences), '')",
+    "postgresql": "string_agg(block::text, ','), string_agg(length(occurrences)::text, ','),"
+    " encode(string_agg(occurrences, ''), 'hex')",
+}
+_NEXT_REVISION = (
+    "INSERT INTO search_revisions (uid, revision) VALUES (?, 1)"
+    " ON CONFLICT (uid) DO UPDATE SET revision = search_revisions.revision + 1 RETURNING revision"
+)
 _POSTING = ("uid", "scope_key", "term", "block", "occurrences")
 
 
@@ -84,6 +99,15 @@ def put(
         tx.apply([(_PUT_BLOCK, head) for head in heads])
         tx.insert_many("search_postings", _POSTING, rows)
         tx.apply(also)
+        if blocks:
+            _revise(tx, blocks[0][0].uid, ids)
+
+
+def _revise(tx: Transaction, uid: str, ids: Iterable[int]) -> None:
+    """A transaction's last step. It locks the user's counter, so revisions commit in order."""
+    revision, (among, listed) = tx.value(_NEXT_REVISION, [uid]), _among(tx, ids)
+    sql = f"UPDATE search_blocks SET revision = ? WHERE uid = ? AND id {among}"
+    tx.execute(sql, (revision, uid, listed))
 
 
 def keep(block: Block) -> Write:
@@ -111,11 +135,15 @@ def _remove_block(tx: Transaction, uid: str, id: int) -> int:
 def _remove_postings(tx: Transaction, uid: str, id: int) -> int:
     sql = "SELECT scope_key, terms FROM search_blocks WHERE uid = ? AND id = ?"
     scope_key, packed = tx.one(sql, (uid, id)) or (0, b"")
-    terms = sorted(term for (term,) in struct.iter_unpack("<q", packed))
+    terms = _unpacked(packed)
     among, listed = _among(tx, terms)
     sql = "DELETE FROM search_postings WHERE uid = ? AND scope_key = ? AND block = ?"
     tx.execute(f"{sql} AND term {among}", (uid, scope_key, id, listed))
     return len(terms)
+
+
+def _unpacked(terms: bytes) -> list[int]:
+    return sorted(term for (term,) in struct.iter_unpack("<q", terms))
 
 
 def of_document(reader: Reader, uid: str, document_id: str) -> list[Block]:
@@ -124,10 +152,41 @@ def of_document(reader: Reader, uid: str, document_id: str) -> list[Block]:
 
 
 def postings(reader: Reader, uid: str, scope_key: int, terms: Iterable[int]) -> list[Row]:
-    """The term, block and occurrences of each."""
+    """For each term: it, its count of postings, and their blocks, sizes and occurrences.
+
+    Blocks and sizes have commas between, and the occurrences are end to end in hexadecimal.
+    """
     among, listed = _among(reader, terms)
-    sql = "SELECT term, block, occurrences FROM search_postings WHERE uid = ? AND scope_key = ?"
-    return reader.query(f"{sql} AND term {among}", (uid, scope_key, listed))
+    return reader.query(_postings_sql(reader, f"term {among}"), (uid, scope_key, listed))
+
+
+def postings_of_scope(reader: Reader, uid: str, scope_key: int) -> Iterator[list[Row]]:
+    """All its `postings`, a page at a time."""
+    sql = f"{_postings_sql(reader, 'term >= ?')} LIMIT {TERMS_PER_READ + 1}"
+    rows = reader.query(sql, (uid, scope_key, -(2**63)))
+    while len(rows) > TERMS_PER_READ:
+        yield rows[:-1]
+        rows = reader.query(sql, (uid, scope_key, rows[-1][0]))
+    yield rows
+
+
+def postings_of_blocks(
+    reader: Reader, uid: str, scope_key: int, ids: Iterable[int]
+) -> Iterator[list[Row]]:
+    """All the `postings` of each."""
+    among, listed = _among(reader, ids)
+    sql = f"SELECT id, terms FROM search_blocks WHERE uid = ? AND id {among}"
+    for id, packed in reader.query(sql, (uid, listed)):
+        among, terms = _among(reader, _unpacked(packed))
+        sql = _postings_sql(reader, f"block = ? AND term {among}")
+        yield reader.query(sql, (uid, scope_key, id, terms))
+
+
+def _postings_sql(reader: Reader, condition: str) -> str:
+    return (
+        f"SELECT term, count(*), {_LISTS[reader.dialect]} FROM search_postings"
+        f" WHERE uid = ? AND scope_key = ? AND {condition} GROUP BY term ORDER BY term"
+    )
 
 
 def vectors(reader: Reader, uid: str, ids: Iterable[int], model: str) -> list[Row]:
@@ -175,9 +234,12 @@ def embedded_by(reader: Reader, model: str, uid: str, after: int, limit: int) ->
     return [Block._make(row) for row in reader.query(sql, (model, uid, after))]
 
 
-def drop_vectors(uid: str, model: str) -> Write:
+def drop_vectors(database: Database, uid: str, model: str) -> None:
     sql = f"UPDATE search_blocks SET model = '', vectors = NULL, {_NO_PARTIAL}"
-    return f"{sql} WHERE model IN (?, '') AND uid = ?", (model, uid)
+    with database.transaction() as tx:
+        rows = tx.query(f"{sql} WHERE model IN (?, '') AND uid = ? RETURNING id", (model, uid))
+        if rows:
+            _revise(tx, uid, [id for (id,) in rows])
 
 
 def set_vectors(uid: str, id: int, model: str, packed: bytes) -> Write:

@@ -1,42 +1,75 @@
 """Scores for all the passages in a search, as arrays. NaN marks a passage that has no score."""
 
 from collections.abc import Sequence
+from itertools import accumulate
+from math import inf, log
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Scores = NDArray[np.float64]
+from .inverted_index import Occurrences
+
+Scores = NDArray[np.floating[Any]]
 Vectors = NDArray[np.float32]
 
+LOWEST = -inf
 K1, B = 1.5, 0.75
 KEYWORD_WEIGHT = 0.5
 TIE_BREAK = 0.01
+_SCORES_PER_GROUP = 256
 
 
-def bm25(
-    postings: Sequence[tuple[int, int, bytes]], weights: Sequence[float], passages: int, length: int
-) -> Scores:
-    """A posting is a term's number, the number of a block's first passage, and the occurrences.
+class Part(NamedTuple):
+    """Some of the passages in a search, numbered from 0."""
 
-    `weights` says how much each term counts in the query.
-    """
-    if not postings:
-        return np.full(passages, np.nan)
-    terms, firsts, packed = zip(*postings, strict=True)
-    numbers, counts, lengths = np.frombuffer(b"".join(packed), "<u2").reshape(-1, 3).T
-    sizes = np.fromiter(map(len, packed), np.intp) // 6
-    term, first = np.array((terms, firsts)).repeat(sizes, axis=1)
-    frequency = np.bincount(term, minlength=len(weights))
-    idf = np.log((passages + 1) / (frequency + 0.5)) * weights
-    saturation = counts + (lengths * (K1 * B * passages / length) + K1 * (1 - B))
-    scores = np.bincount(first + numbers, idf[term] * counts / saturation, passages)
-    return np.where(scores > 0, scores, np.nan)
+    terms: list[Occurrences]
+    """Those of each term of the query."""
+    removed: bytes
+    """1 for each passage that is to be left out, and 0 for the others."""
+    passages: int
+    length: int
+    """These two leave them out."""
 
 
-def cosines(query: Vectors, blocks: Sequence[Vectors | int]) -> Scores:
-    """A block that has no vectors yet is given as its count of passages."""
-    parts = [np.full(it, np.nan) if isinstance(it, int) else it.dot(query) for it in blocks]
-    return np.concatenate(parts, dtype=np.float64)
+def bm25(parts: Sequence[Part], weights: Sequence[float]) -> list[Scores]:
+    """Each part's scores, with 0 for no match. `weights` says how much each term counts."""
+    passages, length = sum(it.passages for it in parts), sum(it.length for it in parts)
+    frequencies = map(sum, zip(*map(_frequencies, parts), strict=True))
+    idfs = [
+        weight * log((passages + 1) / (frequency + 0.5))
+        for weight, frequency in zip(weights, frequencies, strict=False)
+    ]
+    return [_bm25(part, idfs, K1 * B * passages / max(length, 1)) for part in parts]
+
+
+def _frequencies(part: Part) -> list[int]:
+    if part.passages == len(part.removed):
+        return [len(it.numbers) for it in part.terms]
+    removed = np.frombuffer(part.removed, bool)
+    return [len(it.numbers) - int(np.count_nonzero(removed.take(it.numbers))) for it in part.terms]
+
+
+def _bm25(part: Part, idfs: list[float], cost_of_length: float) -> Scores:
+    scores = np.zeros(len(part.removed))
+    for idf, (numbers, counts, lengths) in zip(idfs, part.terms, strict=True):
+        if len(numbers):
+            # idf * count / (count + K1 * (1 - B + B * length / mean length)), in place for speed.
+            gains = lengths * (cost_of_length / idf)
+            gains += K1 * (1 - B) / idf
+            gains /= counts
+            gains += 1 / idf
+            np.add.at(scores, numbers, np.reciprocal(gains, out=gains))
+    if part.passages < len(scores):
+        scores[np.frombuffer(part.removed, bool)] = 0
+    return scores
+
+
+def fused_parts(keyword: Sequence[Scores], vector: Sequence[Scores]) -> list[Scores]:
+    """They are fused as one, and divided as they were."""
+    by_keyword, by_vector = (np.concatenate(it, dtype=np.float64) for it in (keyword, vector))
+    scores = fused(np.where(by_keyword > 0, by_keyword, np.nan), by_vector)
+    return np.split(scores, list(accumulate(map(len, keyword[:-1]))))
 
 
 def fused(keyword: Scores, vector: Scores) -> Scores:
@@ -49,15 +82,20 @@ def fused(keyword: Scores, vector: Scores) -> Scores:
     return np.where(np.isnan(vector), by_keyword, mixed)
 
 
-def best(scores: Scores, count: int) -> list[tuple[int, float]]:
+def best(scores: Scores, count: int, above: float = LOWEST) -> list[tuple[int, float]]:
     """Passage numbers with their scores. A tie goes to the earlier passage."""
-    numbers = (~np.isnan(scores)).nonzero()[0]
-    costs = -scores[numbers]
-    if len(numbers) > max(count, 256):
-        good = costs <= np.partition(costs, count)[count]
-        numbers, costs = numbers[good], costs[good]
-    numbers = numbers[costs.argsort(kind="stable")[:count]]
+    least = _least_of_best(scores, count)
+    numbers = (scores >= least if least > above else scores > above).nonzero()[0]
+    numbers = numbers[(-scores[numbers]).argsort(kind="stable")[:count]]
     return list(zip(numbers.tolist(), scores[numbers].tolist(), strict=True))
+
+
+def _least_of_best(scores: Scores, count: int) -> float:
+    """A score that `count` passages reach, or NaN. Only each group's best is sorted to find it."""
+    if (size := min(len(scores) // (4 * count), _SCORES_PER_GROUP)) < 8:
+        return np.nan
+    leaders = np.fmax.reduce(scores[: len(scores) // size * size].reshape(size, -1))
+    return -float(np.partition(-leaders, count - 1)[count - 1])
 
 
 def unpacked(vectors: bytes, passages: int) -> Vectors:

@@ -18,6 +18,7 @@ def in_background(
     step: Callable[[], None],
     first: Callable[[], None] | None = None,
     is_due: Callable[[], bool] = lambda: True,
+    seconds: float | None = None,
 ) -> Iterator[None]:
     """Nothing is done while `check` raises. Even that is spared until a step `is_due`."""
     stopping = threading.Event()
@@ -38,7 +39,7 @@ def in_background(
                     )
                 last_failure = str(error)
             if work is step:
-                stopping.wait(POLL_SECONDS)
+                stopping.wait(seconds or POLL_SECONDS)
             work = step
 
     thread = threading.Thread(target=run, name="follower", daemon=True)

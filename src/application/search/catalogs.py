@@ -1,92 +1,99 @@
 """The passages that a search may return: those of live documents, at their present text."""
 
-import threading
-from bisect import bisect_right
-from collections.abc import Container
-from itertools import accumulate
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
-from cachetools import LRUCache
-
-from ...projections.index_coverage import LiveBlock, live_blocks
+from ...projections import index_coverage
+from ...projections.index_coverage import Coverage, Head
 from ...projections.knowledge_bases import BaseRow
-from ...store import log
 from ...store.database import Reader
 from ..documents.lookup import DocumentScope
-from . import indexing
+from . import indexing, segments
+from .cache import Cache
+from .segments import Segment
 
-CACHED_BYTES = 32 * 1024**2
+# How often a process drops from memory what it has of erased users. No search can reach it.
+FORGET_SECONDS = 10
 
 _INCOMPLETE = "Some documents are not indexed yet. If it lasts, run `workstead knowledge reindex`."
 _OUTDATED = "The index is being rebuilt for this release. Until then, some words may not match."
 
 
+@dataclass(frozen=True)
 class Catalog:
-    """Those of one scope of one base. It numbers them from 0, the oldest document's first."""
+    """Those of one scope of one base. A change makes a new one, so a search needs no lock."""
 
-    def __init__(
-        self, base: BaseRow, scope: str, blocks: list[LiveBlock], warning: str | None
-    ) -> None:
-        self.base, self.scope, self.warning = base, scope, warning
+    base: BaseRow
+    scope_key: int
+    head: Head
+    """It has every change up to here, and perhaps later ones."""
+    segments: list[Segment] = field(default_factory=list)
+    incomplete: frozenset[str] = frozenset()
+    """The documents that are not wholly indexed."""
+    outdated: frozenset[str] = frozenset()
+    """Those that another release indexed."""
+
+    @property
+    def warning(self) -> str | None:
         """Why a search may miss something."""
-        self.uid, self.scope_key = base.uid, indexing.scope_key(base.id, scope)
-        self.blocks = sorted(block for block in blocks if block.passages)
-        *self._firsts, self.passages = accumulate((b.passages for b in self.blocks), initial=0)
-        self.first_of = {b.id: first for b, first in zip(self.blocks, self._firsts, strict=True)}
-        self.length = sum(block.length for block in blocks)
-        self.rough_bytes = 2000 + 700 * len(blocks) + 16 * self.passages
+        return _INCOMPLETE if self.incomplete else _OUTDATED if self.outdated else None
 
-    def without(self, document_ids: Container[str]) -> "Catalog":
-        blocks = [block for block in self.blocks if block.document_id not in document_ids]
-        return Catalog(self.base, self.scope, blocks, self.warning)
+    @property
+    def rough_bytes(self) -> int:
+        sizes = (1100 * len(it.blocks) + 30 * it.layout.passages for it in self.segments)
+        return 3000 + sum(sizes) + 150 * len(self.incomplete)
 
-    def locate(self, passage: int) -> tuple[LiveBlock, int]:
-        """Its block, and its number there."""
-        index = bisect_right(self._firsts, passage) - 1
-        return self.blocks[index], passage - self._firsts[index]
+    def updated(self, document_ids: set[str], found: Coverage) -> "Catalog":
+        """With what was found in place of all that it had of these documents."""
+        version = indexing.INDEX_VERSION
+        outdated = {it.document_id for it in found.blocks if it.index_version != version}
+        return replace(
+            self,
+            segments=segments.updated(self.segments, document_ids, found.blocks),
+            incomplete=self.incomplete - document_ids | found.incomplete,
+            outdated=self.outdated - document_ids | outdated,
+        )
 
-
-class Corpus:
-    """Catalogs that are ranked as one. It numbers their passages end to end."""
-
-    def __init__(self, catalogs: list[Catalog]) -> None:
-        filled = [catalog for catalog in catalogs if catalog.passages]
-        *firsts, self.passages = accumulate((it.passages for it in filled), initial=0)
-        self.parts = list(zip(firsts, filled, strict=True))
-        """Each catalog that has passages, after the number of its first."""
-        self.length = sum(catalog.length for catalog in filled)
+    def without(self, document_ids: Iterable[str]) -> "Catalog":
+        return replace(self, segments=segments.updated(self.segments, set(document_ids), []))
 
 
 class Catalogs:
     """All who read a scope share its catalog, so a caller's access is checked before this.
 
-    One is reused until its owner's next event, in whichever process that is recorded.
+    Each use asks the database which documents have changed, in any process, and reads only those.
     """
 
-    def __init__(self, reader: Reader) -> None:
-        self._reader, self._lock = reader, threading.Lock()
-        self._recent: LRUCache[object, tuple[str | None, Catalog]] = LRUCache(
-            CACHED_BYTES, lambda entry: entry[1].rough_bytes
-        )
+    def __init__(self, reader: Reader, cache_bytes: int) -> None:
+        self._reader = reader
+        self._cache: Cache[tuple[str, str, str], Catalog] = Cache(cache_bytes, {})
 
     def of(self, scopes: list[DocumentScope]) -> list[Catalog]:
-        heads = {uid: log.chain_hash(self._reader, uid) for uid in {it.uid for it in scopes}}
-        return [self._of(it.base, id, heads[it.uid]) for it in scopes for id in it.visible_ids]
+        heads = {uid: index_coverage.head(self._reader, uid) for uid in {it.uid for it in scopes}}
+        changes: dict[Head, set[str]] = {}  # An owner's scopes mostly ask the same question.
+        return [
+            self._of(it.base, id, heads[it.uid], changes) for it in scopes for id in it.visible_ids
+        ]
 
-    def _of(self, base: BaseRow, scope: str, head: str | None) -> Catalog:
-        key = base.uid, base.id, scope
-        with self._lock:
-            cached = self._recent.get(key)
-        if cached and cached[0] == head:
-            return cached[1]
-        blocks, is_complete = live_blocks(self._reader, *key)
-        warning = None
-        if not is_complete:
-            warning = _INCOMPLETE
-        elif any(block.index_version != indexing.INDEX_VERSION for block in blocks):
-            warning = _OUTDATED
-        catalog = Catalog(base, scope, blocks, warning)
-        # Indexing follows its event, so an unfinished catalog will change without one.
-        if not warning and catalog.rough_bytes <= CACHED_BYTES:
-            with self._lock:
-                self._recent[key] = head, catalog
+    def forget_erased(self) -> None:
+        if self._cache:
+            erased = index_coverage.erased_chains(self._reader)
+            self._cache.discard(lambda catalog: catalog.head.chain in erased)
+
+    def _of(self, base: BaseRow, scope: str, head: Head, changes: dict[Head, set[str]]) -> Catalog:
+        reader, key = self._reader, (base.uid, base.id, scope)
+        catalog = self._cache.get(key)
+        if catalog is None or catalog.head.chain != head.chain:
+            catalog = Catalog(base, indexing.scope_key(base.id, scope), head)
+            catalog = catalog.updated(set(), index_coverage.of_scope(reader, *key))
+        elif catalog.head == head and not catalog.incomplete:
+            return catalog
+        else:
+            if catalog.head not in changes:
+                changes[catalog.head] = index_coverage.changed_since(reader, base.uid, catalog.head)
+            # Indexing can finish a document by keeping its blocks, which is no new revision.
+            if ids := changes[catalog.head] | catalog.incomplete:
+                catalog = catalog.updated(ids, index_coverage.of_documents(reader, *key, ids))
+            catalog = replace(catalog, head=head)
+        self._cache.offer(key, catalog, catalog.rough_bytes)
         return catalog

@@ -120,7 +120,7 @@ class Embedder(Follower):
             old.shape != new.shape or ((old - new) ** 2).sum() > 2 - 2 * LEAST_COSINE
             for old, new in zip(stored, fresh, strict=True)
         ):
-            self._database.write(search_index.drop_vectors(uid, self.key))
+            search_index.drop_vectors(self._database, uid, self.key)
 
     def _make_pass(self, only: str | None, *, wait: bool) -> Iterator[int]:
         """Embed one block for each user in rotation, so a large upload delays nobody else."""

@@ -1,24 +1,26 @@
-"""Scores a corpus's passages against a query. It is imported at the first search, for NumPy."""
+"""Scores catalogs' passages against a query. It is imported at the first search, for NumPy."""
 
-import threading
+from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
-
-from cachetools import LRUCache
 
 from ...domain.document import suffix_of
 from ...projections.index_coverage import LiveBlock
-from ...store import search_index
 from ...store.database import Reader
 from ...text import ranking
 from ...text.embed.embedding import ModelUnavailable
 from ...text.postings import hashed
-from ...text.ranking import Scores, Vectors
+from ...text.ranking import Scores
 from ...text.tokenizing import filename_term, query_terms
-from .catalogs import Catalog, Corpus
+from .catalogs import Catalog
 from .embedding import Embedder
+from .keywords import Keywords
 from .results import Mode
+from .segments import Segment
+from .vectors import Matrices
 
-BLOCKS_PER_READ = 200
+Corpus = list[tuple[Catalog, Segment]]
+"""All that is ranked as one."""
 
 
 class Match(NamedTuple):
@@ -36,85 +38,64 @@ class Ranking(NamedTuple):
 
 
 class Scorer:
-    """It reads each catalog's index apart, and takes its statistics from them all together."""
+    """It scores each segment apart, and takes its statistics from them all together."""
 
-    def __init__(self, reader: Reader, embedder: Embedder, cache_bytes: int) -> None:
-        self._reader, self._embedder, self._lock = reader, embedder, threading.Lock()
-        # A block's id stands for its text, so what is cached under one never goes stale.
-        self._vectors: LRUCache[tuple[str, int], Vectors] = LRUCache(
-            cache_bytes, lambda vectors: vectors.nbytes
-        )
+    def __init__(
+        self, reader: Reader, embedder: Embedder, keyword_bytes: int, vector_bytes: int
+    ) -> None:
+        self._embedder = embedder
+        self._keywords = Keywords(reader, keyword_bytes)
+        self._matrices = Matrices(reader, embedder.key, vector_bytes)
 
-    def rank(self, corpus: Corpus, query: str, mode: Mode, top_k: int) -> Ranking:
+    def rank(self, catalogs: list[Catalog], query: str, mode: Mode, top_k: int) -> Ranking:
+        corpus = [(catalog, segment) for catalog in catalogs for segment in catalog.segments]
         degraded = None
         if mode != "keyword":
             try:
                 return self._rank_by_meaning(corpus, query, mode, top_k)
             except ModelUnavailable as error:
                 degraded = str(error)
-        return Ranking("keyword", degraded, _best(corpus, self._bm25(corpus, query), top_k))
+        return Ranking("keyword", degraded, _best(corpus, self._bm25(corpus, query), top_k, 0))
 
     def _rank_by_meaning(self, corpus: Corpus, query: str, mode: Mode, top_k: int) -> Ranking:
         self._embedder.require_configured()
-        if not corpus.passages:
+        if not corpus:
             return Ranking(mode, None, [])
-        blocks: list[Vectors | int] = []
-        for _, catalog in corpus.parts:
-            found = self._embedded(catalog)
-            blocks += [found.get(block.id, block.passages) for block in catalog.blocks]
-        embedded = [block for block in blocks if not isinstance(block, int)]
-        if not embedded:
+        vector = cache(lambda: self._embedder.model.embed_query(query))
+        found = [self._matrices.cosines(it.base.uid, segment, vector) for it, segment in corpus]
+        cosines, missing = [it.scores for it in found], sum(it.missing for it in found)
+        if missing == sum(segment.passages for _, segment in corpus):
             raise ModelUnavailable(self._embedder.last_error or "No passage here is embedded yet.")
-        vector = self._embedder.model.embed_query(query)
-        if any(vectors.shape[1] != len(vector) for vectors in embedded):
-            raise ModelUnavailable(
-                "The embedding model has changed under its name. "
-                "An operator can run `workstead knowledge reindex`, and restart."
-            )
-        scores = ranking.cosines(vector, blocks)
-        if mode == "vector" and len(embedded) == len(blocks):
-            return Ranking("vector", None, _best(corpus, scores, top_k))
+        if mode == "vector" and not missing:
+            return Ranking("vector", None, _best(corpus, cosines, top_k))
         degraded = None if mode == "hybrid" else "Some passages here are not embedded yet."
-        scores = ranking.fused(self._bm25(corpus, query), scores)
+        scores = ranking.fused_parts(self._bm25(corpus, query), cosines)
         return Ranking("hybrid", degraded, _best(corpus, scores, top_k))
 
-    def _bm25(self, corpus: Corpus, query: str) -> Scores:
+    def _bm25(self, corpus: Corpus, query: str) -> list[Scores]:
         weights = query_terms(query)
         if suffix_of(query):
             weights[filename_term(query)] = 1
-        numbers = {hashed(term): number for number, term in enumerate(weights)}
-        postings = [
-            (numbers[term], first + catalog.first_of[block], packed)
-            for first, catalog in corpus.parts
-            for term, block, packed in search_index.postings(
-                self._reader, catalog.uid, catalog.scope_key, numbers
+        terms = list(map(hashed, weights))
+        parts = [
+            ranking.Part(
+                self._keywords.index(catalog, segment, terms).occurrences(terms),
+                segment.removed,
+                segment.passages,
+                segment.length,
             )
-            if block in catalog.first_of
+            for catalog, segment in corpus
         ]
-        return ranking.bm25(postings, list(weights.values()), corpus.passages, corpus.length)
-
-    def _embedded(self, catalog: Catalog) -> dict[int, Vectors]:
-        uid, cache = catalog.uid, self._vectors
-        with self._lock:
-            found = {id: cache[uid, id] for id in catalog.first_of if (uid, id) in cache}
-        missing = [id for id in catalog.first_of if id not in found]
-        for start in range(0, len(missing), BLOCKS_PER_READ):
-            ids = missing[start : start + BLOCKS_PER_READ]
-            for id, count, packed in search_index.vectors(
-                self._reader, uid, ids, self._embedder.key
-            ):
-                found[id] = ranking.unpacked(packed, count)
-                if len(packed) <= cache.maxsize:
-                    with self._lock:
-                        cache[uid, id] = found[id]
-        return found
+        return ranking.bm25(parts, list(weights.values()))
 
 
-def _best(corpus: Corpus, scores: Scores, count: int) -> list[Match]:
-    """A tie goes to the older document, in whichever catalog it is."""
+def _best(
+    corpus: Corpus, scores: Sequence[Scores], count: int, above: float = ranking.LOWEST
+) -> list[Match]:
+    """A tie goes to the earlier passage of the older document, in whichever segment it is."""
     matches = [
-        Match(catalog, *catalog.locate(passage), score)
-        for first, catalog in corpus.parts
-        for passage, score in ranking.best(scores[first : first + catalog.passages], count)
+        Match(catalog, *segment.locate(passage), score)
+        for (catalog, segment), own in zip(corpus, scores, strict=True)
+        for passage, score in ranking.best(own, count, above)
     ]
-    return sorted(matches, key=lambda it: (-it.score, it.block.position))[:count]
+    return sorted(matches, key=lambda it: (-it.score, it.block.position, it.block.number))[:count]

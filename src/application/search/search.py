@@ -17,7 +17,7 @@ from ...text.convert.formats.plain import is_escaped
 from ...text.matching import LinePattern
 from ..commit.unit_of_work import UnitOfWorkFactory
 from ..documents.readable import Selector, find_scopes
-from .catalogs import Catalogs, Corpus
+from .catalogs import Catalogs
 from .embedding import Embedder
 from .results import Found, Line, Lines, Mode, Passage, Stats
 from .sources import Sources
@@ -36,16 +36,17 @@ class Search:
     ) -> None:
         self._uow_factory, self._database = uow_factory, uow_factory.database
         self._settings, self.embedder = settings, embedder
-        self._catalogs = Catalogs(self._database)
+        self._catalog_bytes = settings.keyword_cache_bytes // 4  # The rest is for postings.
+        self.catalogs = Catalogs(self._database, self._catalog_bytes)
 
     def search(self, selector: Selector, q: str, mode: Mode = "hybrid", top_k: int = 5) -> Found:
         selector.authorize(Action.READ_CONTENT)
         _require_text("q", q.strip())
         scopes = find_scopes(self._database, selector)
-        catalogs = self._catalogs.of(scopes)
+        catalogs = self.catalogs.of(scopes)
         with Sources(self._uow_factory, len(scopes)) as sources:
             while True:
-                ranking = self._scorer.rank(Corpus(catalogs), q, mode, top_k)
+                ranking = self._scorer.rank(catalogs, q, mode, top_k)
                 failures_before = sources.failures
                 hits = list(_hits(ranking.matches, sources))
                 if sources.failures == failures_before:
@@ -104,7 +105,9 @@ class Search:
     def _scorer(self) -> "Scorer":
         from .scoring import Scorer
 
-        return Scorer(self._database, self.embedder, self._settings.vector_cache_bytes)
+        settings = self._settings
+        postings_bytes = settings.keyword_cache_bytes - self._catalog_bytes
+        return Scorer(self._database, self.embedder, postings_bytes, settings.vector_cache_bytes)
 
 
 def _hits(matches: list["Match"], sources: Sources) -> Iterator[Passage]:

@@ -25,8 +25,10 @@ LONG = "".join(f"# Part {number}\nShared words.\n" for number in range(200))
 
 
 def index_rows(workstead):
-    tables = "search_blocks", "search_postings"
-    return [sorted(workstead.database.query(f"SELECT * FROM {table}")) for table in tables]
+    blocks = f"SELECT {', '.join(search_index.Block._fields)}, terms, model FROM search_blocks"
+    return [
+        sorted(workstead.database.query(it)) for it in (blocks, "SELECT * FROM search_postings")
+    ]
 
 
 def block_ids(workstead, document):
@@ -169,9 +171,14 @@ def test_no_query_reads_more_as_other_scopes_and_users_grow(workstead, alice, bo
     row, _ = indexed_as(workstead, own.add("own.md", "Shared words."))
     (block,) = block_ids(workstead, row)
     place, key = ("alice", row.base_id, row.project_id), scope_key(row.base_id, row.project_id)
+    heads = []
     queries = {
         "document": lambda tx: search_index.of_document(tx, "alice", row.id),
-        "blocks": lambda tx: index_coverage.live_blocks(tx, *place),
+        "blocks": lambda tx: index_coverage.of_scope(tx, *place),
+        "some blocks": lambda tx: index_coverage.of_documents(tx, *place, [row.id]),
+        "changes": lambda tx: index_coverage.changed_since(tx, "alice", heads[-1]),
+        "all postings": lambda tx: list(search_index.postings_of_scope(tx, "alice", key)),
+        "a block's": lambda tx: list(search_index.postings_of_blocks(tx, "alice", key, [block])),
         "counts": lambda tx: index_coverage.count_passages(tx, *place, "model"),
         "postings": lambda tx: search_index.postings(tx, "alice", key, [hashed("word")]),
         "vectors": lambda tx: search_index.vectors(tx, "alice", [block], ""),
@@ -184,6 +191,7 @@ def test_no_query_reads_more_as_other_scopes_and_users_grow(workstead, alice, bo
             for other in (kb, bobs):
                 other.add(f"{number}.md", LONG)
         workstead.directories.step()
+        heads.append(index_coverage.head(workstead.database, "alice"))
 
     grow(range(2))
     small = {name: work(workstead, query) for name, query in queries.items()}
