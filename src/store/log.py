@@ -77,6 +77,12 @@ def owners(reader: Reader, subject: str) -> list[str]:
     return [uid for (uid,) in reader.query(sql, [subject])]
 
 
+def chain_hash(reader: Reader, uid: str) -> str | None:
+    """The hash of the user's last event."""
+    row = reader.one("SELECT hash FROM chains WHERE uid = ?", [uid])
+    return row[0] if row else None
+
+
 def any_erased(reader: Reader) -> bool:
     return reader.one("SELECT 1 FROM chains WHERE uid IS NULL") is not None
 
