@@ -29,6 +29,7 @@ BENCHMARKS = {
         distant_database,
         idle_streams,
         replaying.large_logs,
+        replaying.rebuild,
         runs.runs,
         runs.large_workdir,
         runs.appends,

@@ -10,7 +10,6 @@ from workstead.domain.conversation import Conversation
 from workstead.domain.paths import RelativePath
 from workstead.domain.project import Project
 from workstead.operations import views
-from workstead.store import log
 from workstead.store.records import Record, payload, timestamp
 
 EVENTS_PER_USER = 1000
@@ -67,7 +66,8 @@ def fill(site, events):
     uids = [f"user-{number}" for number in range(events // EVENTS_PER_USER)]
     with site.open() as workstead:
         database, position = workstead.database, 0
-        database.write(*map(log.open_chain, uids))
+        for uid in uids:
+            workstead.users.ensure(uid)
         heads = {uid: (0, link) for uid, link in database.query("SELECT uid, hash FROM chains")}
         for number, step in enumerate(_script()):
             time = timestamp(datetime(2026, 1, 1, tzinfo=UTC) + timedelta(minutes=number))

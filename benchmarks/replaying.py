@@ -10,7 +10,7 @@ from benchmarks.rig import Result, medians, ratio, repeated, wire_to
 from benchmarks.service import LISTS
 from tests.support.server import Command
 
-TINY, SMALL, LARGE = 10_000, 100_000, 1_000_000
+TINY, SMALL, MEDIUM, LARGE = 10_000, 100_000, 200_000, 1_000_000
 
 
 def _timed(site, *arguments):
@@ -30,7 +30,15 @@ def large_logs(new_site):
     sites = {events: fill(new_site(), events) for events in (TINY, SMALL, LARGE)}
     yield from _commands(sites)
     yield from _reads(sites)
-    yield _online_rebuild(sites[LARGE])
+    yield _online_rebuild(sites[LARGE], LARGE)
+
+
+def rebuild(new_site):
+    """The part of `large_logs` that is quick enough to repeat."""
+    site = fill(new_site(), MEDIUM)
+    rounds = [(_timed(site, "projections", "rebuild")[0], _timed(site)[0]) for _ in range(2)]
+    yield ratio(f"Rebuild / decoding, {MEDIUM:,} events", *map(min, *rounds), 3)
+    yield _online_rebuild(site, MEDIUM)
 
 
 def _commands(sites):
@@ -43,7 +51,7 @@ def _commands(sites):
             "Verify": _timed(site, "audit", "verify"),
             "Backup": _timed(site, "backup", str(site.home.parent / "backup")),
         }
-        for name, target in ("Rebuild", 4), ("Verify", 2):
+        for name, target in ("Rebuild", 3), ("Verify", 2):
             yield ratio(f"{name} / decoding, {events:,} events", cost[name][0], decoding, target)
     for name in costs[LARGE]:
         (large, large_peak), (small, small_peak) = costs[LARGE][name], costs[SMALL][name]
@@ -72,7 +80,7 @@ def _reads(sites):
             yield ratio(f"{name}, 1,000,000 / 10,000 events", *times, 1.3)
 
 
-def _online_rebuild(site):
+def _online_rebuild(site, events):
     """A write that fails raises, and ends the benchmark."""
     with site.serve() as server, ThreadPoolExecutor(1) as pool:
         start, waits = repeated(wire_to(server, "writer"), "POST", "/v1/conversations", {}), []
@@ -84,4 +92,4 @@ def _online_rebuild(site):
             time.sleep(0.01)
         rebuilding.result()
     figures = f"{len(waits):,} writes, none failed"
-    return Result("Longest write during a rebuild of 1,000,000", figures, max(waits), unit="s")
+    return Result(f"Longest write during a rebuild of {events:,}", figures, max(waits), unit="s")

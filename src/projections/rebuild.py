@@ -1,18 +1,20 @@
 """Rebuilds views beside the live ones, then swaps them in, under the maintenance lock."""
 
-from collections.abc import Iterable
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from typing import Any
 
 from ..domain.errors import DatabaseUnavailable, InvalidRequest, Misconfigured
 from ..store import log
 from ..store.database import Database, Reader, Transaction
+from ..store.ddl import Table
 from .catalog import VIEWS, create_tables
+from .loading_processes import cores, load
 from .replay import Progress, fold
-from .view import LIVE, View, dependencies_first
+from .view import LIVE, NEXT, OLD, View, ViewTable, dependencies_first
 
-NEXT, OLD = "next_", "old_"
-"""The prefixes of the tables that are being filled, and of those that have been replaced."""
 LAG_TO_SWAP_AT = 200
 SWAP_ATTEMPTS = 100
 ROWS_DELETED_AT_ONCE = 5000
@@ -58,15 +60,47 @@ def rebuild(
     """The position that the new views had reached when they went live."""
     drop_leftovers(database)
     try:
-        with database.transaction() as tx:
-            create_tables(tx, views, NEXT)
         position = log.head(database)
-        # User by user, since one user's rows fit in memory and lie together in each index.
-        fold(log.by_user(database, position), views, database.transaction, NEXT, progress)
-        database.refresh_statistics()
+        with _new_tables(database, views):
+            load(database, views, position, progress)
         return _go_live(database, views, position)
     finally:
         drop_leftovers(database)
+
+
+@contextmanager
+def _new_tables(database: Database, views: list[View[Any]]) -> Iterator[None]:
+    """Empty tables to fill inside. On PostgreSQL their keys and indexes come afterwards.
+
+    SQLite would shut out every writer for as long as it builds an index, so there they come first.
+    """
+    if database.dialect == "sqlite":
+        with database.transaction() as tx:
+            create_tables(tx, views, NEXT)
+        yield
+        return
+    tables = [table for view in views for table in view.tables]
+    with database.transaction() as tx:
+        for table in tables:
+            tx.define(Table(NEXT + table.name, table.columns).create(tx.dialect))
+    yield
+    with ThreadPoolExecutor(cores()) as threads:
+        list(threads.map(partial(_index, database), tables))
+    with database.transaction() as tx:
+        # A key is checked by joining two whole tables, which our connections are set to avoid.
+        tx.define("SET LOCAL enable_seqscan = on; SET LOCAL enable_hashjoin = on")
+        for table in tables:
+            for key in table.foreign_keys(NEXT):
+                tx.define(f"ALTER TABLE {NEXT}{table.name} ADD {key}")
+
+
+def _index(database: Database, table: ViewTable) -> None:
+    with database.transaction() as tx:
+        tx.define(f"ALTER TABLE {NEXT}{table.name} ADD {table.primary_key()}")
+        for statement in table.create_indexes(tx.dialect, NEXT):
+            tx.define(statement)
+        # A small sample will do until autovacuum comes.
+        tx.define(f"SET LOCAL default_statistics_target = 10; ANALYZE {NEXT}{table.name}")
 
 
 def drop_leftovers(database: Database) -> None:

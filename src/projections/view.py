@@ -13,8 +13,8 @@ from ..store.ddl import Index, Table
 from ..store.records import Record
 from .timeline import SAVED_COLUMNS, AddedRows, ChangingRows
 
-LIVE = "view_"
-"""The prefix of the tables that answer queries. A rebuild fills others beside them."""
+LIVE, NEXT, OLD = "view_", "next_", "old_"
+"""The prefixes of the tables that answer queries, that a rebuild fills, and that it replaced."""
 
 
 @dataclass(slots=True)
@@ -49,6 +49,25 @@ class ViewTable(NamedTuple):
     key: tuple[str, ...]
     indexes: Sequence[Index]
     references: Mapping[str, "View[Any]"]
+
+    def primary_key(self) -> str:
+        return f"PRIMARY KEY ({', '.join(self.key)})"
+
+    def foreign_keys(self, prefix: str) -> list[str]:
+        return [
+            f"FOREIGN KEY ({column}, uid) REFERENCES {prefix}{other.name} (id, uid)"
+            for column, other in self.references.items()
+        ]
+
+    def create_indexes(self, dialect: str, prefix: str) -> Iterator[str]:
+        for index in self.indexes:
+            # Until it has statistics, PostgreSQL would use any index on uid to look up an id. A
+            # condition on the next column keeps the index for the queries that it was made for.
+            rest = [column for column in index.columns[1:] if column != "block"]
+            condition = f"{rest[0]} IS NOT NULL" if dialect == "postgresql" and rest else None
+            # An index keeps its name when its table is renamed, so the name is never reused.
+            name = f"by_{self.name}_{secrets.token_hex(4)}"
+            yield index.create(name, prefix + self.name, condition)
 
 
 class View(Generic[R]):
@@ -94,21 +113,10 @@ class View(Generic[R]):
 
     def create(self, tx: Transaction, prefix: str) -> None:
         for table in self.tables:
-            name = prefix + table.name
-            keys = [f"PRIMARY KEY ({', '.join(table.key)})"] + [
-                f"FOREIGN KEY ({column}, uid) REFERENCES {prefix}{other.name} (id, uid)"
-                for column, other in table.references.items()
-            ]
-            tx.define(Table(name, table.columns, keys).create(tx.dialect))
-            for index in table.indexes:
-                # Until it has statistics, PostgreSQL would use any index on uid to look up an id. A
-                # condition on the next column keeps the index for the queries that it was made for.
-                rest = [column for column in index.columns[1:] if column != "block"]
-                condition = (
-                    f"{rest[0]} IS NOT NULL" if tx.dialect == "postgresql" and rest else None
-                )
-                # An index keeps its name when its table is renamed, so the name is never reused.
-                tx.define(index.create(f"by_{table.name}_{secrets.token_hex(4)}", name, condition))
+            keys = [table.primary_key(), *table.foreign_keys(prefix)]
+            tx.define(Table(prefix + table.name, table.columns, keys).create(tx.dialect))
+            for statement in table.create_indexes(tx.dialect, prefix):
+                tx.define(statement)
 
     def _tables(self) -> Iterator[ViewTable]:
         types = get_type_hints(self.row)
@@ -191,8 +199,8 @@ class Rows:
             after = view.values(self._watched[view].get(key) or self.get(view, key[1]))
             if after != before and view.saving:
                 start, self._valid_from[view][key] = self._valid_from[view][key], self._position
-                is_blank = view.saving.is_blank and view.saving.is_blank(view.row(*before))
-                if start < self._position and not is_blank:
+                is_blank = view.saving.is_blank
+                if start < self._position and not (is_blank and is_blank(view.row(*before))):
                     saved = view.saving.saved(view.columns, before, after, start, self._position)
                     self._saved[view].append(saved)
 
@@ -233,26 +241,21 @@ class Rows:
 
     def select(self, view: View[Any], columns: str, condition: str, *params: Any) -> list[Row]:
         """Values from the user's rows. The condition may be followed by an order and a limit."""
-        self.flush()
+        self._before_query(view)
         sql = f"SELECT {columns} FROM {self._prefix}{view.name} WHERE uid = ? AND {condition}"
         return self.reader.query(sql, (self.uid, *params))
 
     def flush(self) -> None:
-        if not isinstance(tx := self.reader, Transaction):
-            raise TypeError("Rows can be written only in a transaction.")
-        for table, columns, changes in self._take_changes():
-            new = [after for _, before, after in changes if not before]
-            tx.apply([_change(table, columns, *change) for change in changes if change[1]])
-            if new:
-                tx.insert_many(table, columns, new)
+        for view in dependencies_first(self._watched):
+            self._write_changes(view)
         for table, columns, saved in self._take_saved():
-            tx.insert_many(table, columns, saved)
+            self._transaction().insert_many(table, columns, saved)
 
     def take_writes(self) -> list[Write]:
         return [
-            _change(table, columns, *change)
-            for table, columns, changes in self._take_changes()
-            for change in changes
+            _change(self._prefix + view.name, view.stored_columns, *change)
+            for view in dependencies_first(self._watched)
+            for change in self._take_changes(view)
         ] + [
             (insert_sql(table, columns), row)
             for table, columns, saved in self._take_saved()
@@ -266,18 +269,30 @@ class Rows:
         for view, stored in self._stored.items():
             self._stored[view] = {key: row for key, row in stored.items() if key[0] == keep}
 
-    def _take_changes(
-        self,
-    ) -> Iterator[tuple[str, tuple[str, ...], list[tuple[Key, Row | None, Row]]]]:
-        for view in dependencies_first(self._watched):
-            stored, changes = self._stored[view], []
-            valid_from = self._valid_from.pop(view, None)
-            for key, row in self._watched.pop(view).items():
-                before, after = stored.get(key), view.values(row)
-                stored[key] = after = (*after, valid_from[key]) if valid_from else after
-                if after != before:
-                    changes.append((key, before, after))
-            yield self._prefix + view.name, view.stored_columns, changes
+    def _before_query(self, view: View[Any]) -> None:
+        self.flush()  # Of every view, for the sake of foreign keys.
+
+    def _write_changes(self, view: View[Any]) -> None:
+        tx, changes = self._transaction(), self._take_changes(view)
+        table, columns = self._prefix + view.name, view.stored_columns
+        tx.apply([_change(table, columns, *change) for change in changes if change[1]])
+        if new := [after for _, before, after in changes if not before]:
+            tx.insert_many(table, columns, new)
+
+    def _transaction(self) -> Transaction:
+        if not isinstance(self.reader, Transaction):
+            raise TypeError("Rows can be written only in a transaction.")
+        return self.reader
+
+    def _take_changes(self, view: View[Any]) -> list[tuple[Key, Row | None, Row]]:
+        stored, changes = self._stored[view], []
+        valid_from = self._valid_from.pop(view, None)
+        for key, row in self._watched.pop(view, {}).items():
+            before, after = stored.get(key), view.values(row)
+            stored[key] = after = (*after, valid_from[key]) if valid_from else after
+            if after != before:
+                changes.append((key, before, after))
+        return changes
 
     def _take_saved(self) -> Iterator[tuple[str, tuple[str, ...], list[Row]]]:
         while self._saved:

@@ -84,7 +84,7 @@ class Transaction(Reader):
 
 
 class Database(Reader):
-    """Its own queries each see the latest commit."""
+    """Its own queries each see the latest commit. Unpickled, it opens connections of its own."""
 
     @abstractmethod
     def transaction(

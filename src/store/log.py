@@ -1,15 +1,17 @@
 """The event log: one order for all users, and one hash chain for each."""
 
 import secrets
+import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from ..domain.events import Event
 from ..domain.identity import Caller
 from ..domain.text import compact_json
-from .database import Reader, Transaction, Write, insert_sql, update_sql
+from .database import Reader, Transaction, Write, insert_sql, placeholders, update_sql
 from .log_filters import Wanted as Wanted
 from .log_filters import matching as matching
 from .records import Record, payload
@@ -38,6 +40,17 @@ class Head(NamedTuple):
 
     position: int
     time: str
+
+
+class UserRange(NamedTuple):
+    """The uids from one, up to but not including another."""
+
+    start: str
+    stop: str
+
+
+_AFTER_EVERY_UID = chr(sys.maxunicode) * 256
+_ALL_USERS = UserRange("", _AFTER_EVERY_UID)
 
 
 class Chain(NamedTuple):
@@ -233,10 +246,24 @@ def every(reader: Reader, wanted: Wanted, after: int, through: int | None) -> It
         after = records[-1].position
 
 
-def by_user(reader: Reader, through: int) -> Iterator[Record]:
-    """All records up to a position, one user's after another's."""
-    sql = f"{_SELECT} WHERE (uid, position) > (?, ?) ORDER BY uid, position LIMIT {BATCH}"
-    after = "", 0
-    while records := [Record._make(row) for row in reader.query(sql, after)]:
-        yield from (record for record in records if record.position <= through)
-        after = records[-1].uid, records[-1].position
+def user_ranges(reader: Reader, count: int) -> list[UserRange]:
+    """About this many, with equally many users. Together they hold every uid there could be."""
+    uids = users(reader)
+    step = max(len(uids) // max(count, 1), 1)
+    return [UserRange(*ends) for ends in pairwise(["", *uids[step::step], _AFTER_EVERY_UID])]
+
+
+def by_user(
+    reader: Reader, through: int, users: UserRange = _ALL_USERS, without: Sequence[str] = ()
+) -> Iterator[Record]:
+    """The records up to a position, one user's after another's, `without` those of some types."""
+    wanted = f" AND type NOT IN ({placeholders(len(without))})" if without else ""
+    sql = (
+        f"{_SELECT} WHERE (uid, position) > (?, ?) AND uid < ? AND position + 0 <= ?{wanted}"
+        f" ORDER BY uid, position LIMIT {BATCH}"
+    )
+    after = users.start, 0
+    while rows := reader.query(sql, (*after, users.stop, through, *without)):
+        yield from map(Record._make, rows)
+        last = Record._make(rows[-1])
+        after = last.uid, last.position

@@ -160,7 +160,7 @@ class PostgresDatabase(Database):
             raise Misconfigured("WORKSTEAD_DATABASE_URL is not a valid PostgreSQL URL.") from None
         options |= {"autocommit": True, "client_encoding": "UTF8"}
         _check(options)
-        self._options = options
+        self._url, self._options = url, options
         self._is_down, self._probed_at, self._probing = False, 0.0, threading.Lock()
         self._pool = ConnectionPool(
             kwargs=options,
@@ -172,6 +172,9 @@ class PostgresDatabase(Database):
             configure=lambda connection: PostgresConnection(connection).run(_SESSION),
             open=True,
         )
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return PostgresDatabase, (self._url,)
 
     def query(self, sql: str, params: Params = ()) -> list[Row]:
         return self._retry_if_disconnected(self._query, sql, params)

@@ -80,6 +80,9 @@ class SqliteDatabase(Database):
         except sqlite3.DatabaseError as error:
             raise Misconfigured(f"{path} cannot be opened as a database: {error}.") from error
 
+    def __reduce__(self) -> tuple[type, tuple[Path]]:
+        return SqliteDatabase, (Path(self._path),)
+
     def query(self, sql: str, params: Params = ()) -> list[Row]:
         reader = self._borrow()
         try:

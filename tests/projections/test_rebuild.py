@@ -5,15 +5,17 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
 from tests.support.client import ids
 from workstead.bootstrap import bootstrap
 from workstead.operations import views
-from workstead.projections import rebuild, replay
+from workstead.projections import loading, loading_processes, rebuild, replay
 from workstead.projections.comparison import Difference, differences
 from workstead.projections.visibility import VISIBILITY
+from workstead.store.log import UserRange
 from workstead.store.records import UnreadableEvent
 
 
@@ -93,6 +95,44 @@ def test_writes_during_a_rebuild_are_in_the_new_views(
     late = []
     views.rebuild_views(workstead, progress=lambda _: late.append(alice.start_conversation()))
     assert ids(alice.conversations())[0] == late[-1].id
+    assert differing(workstead) == []
+
+
+@pytest.fixture
+def in_processes(monkeypatch):
+    """Each user is a range, and this process waits until another has taken one."""
+    monkeypatch.setattr(loading_processes, "cores", lambda: 2)
+    monkeypatch.setattr(loading_processes, "EVENTS_PER_PROCESS", 1)
+    monkeypatch.setattr(loading_processes, "EVENTS_PER_RANGE", 1)
+    taken, ask, load = threading.Event(), loading_processes._Process.ask, loading.Loader.load
+
+    def asking(process, request):
+        if isinstance(request, UserRange):
+            taken.set()
+        ask(process, request)
+
+    monkeypatch.setattr(loading_processes._Process, "ask", asking)
+    monkeypatch.setattr(loading.Loader, "load", lambda *it: taken.wait(60) and load(*it))
+
+
+def test_processes_share_the_users_and_report_a_bad_event(workstead, busy, in_processes):
+    before, tables = busy(), workstead.database.tables()
+    run(workstead, "DELETE FROM view_history")
+    views.rebuild_views(workstead)
+    assert (differing(workstead), busy()) == ([], before)
+
+    run(workstead, "UPDATE events SET type = 'FromTheFuture' WHERE uid = 'bob'")
+    with pytest.raises(UnreadableEvent, match="FromTheFuture"):
+        views.rebuild_views(workstead, ["visibility"])
+    assert (busy(), workstead.database.tables()) == (before, tables)
+
+
+@pytest.mark.parametrize("most_rows", [0, 3, 6])
+def test_a_user_who_outgrows_memory_is_rebuilt_whole(workstead, busy, monkeypatch, most_rows):
+    monkeypatch.setattr(replay, "BATCH", 2)
+    monkeypatch.setattr(replay, "MOST_ROWS_IN_MEMORY", most_rows)
+    monkeypatch.setattr(loading, "ROWS_PER_TRANSACTION", 1)
+    views.rebuild_views(workstead)
     assert differing(workstead) == []
 
 
