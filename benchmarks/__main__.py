@@ -13,6 +13,7 @@ from benchmarks.console import open_run
 from benchmarks.distant_database import distant_database
 from benchmarks.file_search import grep_files
 from benchmarks.mcp_start import mcp_start
+from benchmarks.past import as_of_few_rows, as_of_many_rows, as_of_swept
 from benchmarks.python_client import python_client
 from benchmarks.rig import sites
 from benchmarks.source_trees import INSTALLED
@@ -30,6 +31,9 @@ BENCHMARKS = {
         idle_streams,
         replaying.large_logs,
         replaying.rebuild,
+        as_of_many_rows,
+        as_of_few_rows,
+        as_of_swept,
         runs.runs,
         runs.large_workdir,
         runs.appends,
