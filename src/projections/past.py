@@ -25,7 +25,8 @@ class Past(Reader):
         return f"by_id_{table.removeprefix(LIVE)}"
 
 
-_FIRST_PARAMETER = {"sqlite": "?1", "postgresql": "$1"}
+# The driver sends a small number as a small type, which arithmetic would overflow.
+_FIRST_PARAMETER = {"sqlite": "?1", "postgresql": "CAST($1 AS BIGINT)"}
 
 
 @lru_cache(maxsize=512)

@@ -8,6 +8,7 @@ import pytest
 from tests.formats.write import Story
 from tests.projections.test_cost import work
 from tests.support.accounts import Account, events_of, store
+from tests.support.client import ids
 from workstead.application.commit.appending import Change, append
 from workstead.application.commit.unit_of_work import system
 from workstead.application.past import views_at
@@ -160,6 +161,13 @@ def test_a_saved_row_is_in_a_block_around_each_position_of_its_life(workstead, s
     for position in start, (start + end - 1) // 2, end - 1:
         blocks = ", ".join(blocks_around(f"CAST({position} AS BIGINT)"))
         assert block_of(start, end) in workstead.database.one(f"SELECT {blocks}")
+
+
+@pytest.mark.parametrize("position", [2**15 - 1, 2**31 - 1, 2**40])
+def test_a_position_of_any_size_can_be_read(workstead, alice, position):
+    project = alice.link("app")
+    workstead.database.write(("UPDATE log_head SET position = ?", [position]))
+    assert ids(alice.list("/v1/projects", as_of=position)) == [project.id]
 
 
 def test_a_view_with_no_timeline_refuses_to_pass_for_the_past(workstead):
