@@ -67,6 +67,9 @@ class ViewTable(NamedTuple):
             condition = f"{rest[0]} IS NOT NULL" if dialect == "postgresql" and rest else None
             # An index keeps its name when its table is renamed, so the name is never reused.
             name = f"by_{self.name}_{secrets.token_hex(4)}"
+            if dialect == "postgresql" and "block" in index.columns:
+                # It may scan rather than seek for an IN list that is not on the first column.
+                index = Index("block", "uid", *rest, where=index.where)
             yield index.create(name, prefix + self.name, condition)
 
 
