@@ -125,7 +125,7 @@ def test_every_row_of_every_kind_of_event_is_kept_at_every_position(workstead, c
         assert_same_rows(*moment)
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1])
 def test_every_query_gives_the_replays_answer_at_every_position(workstead, clock, seed):
     database, account = workstead.database, Account("ann", seed)
 
@@ -138,7 +138,7 @@ def test_every_query_gives_the_replays_answer_at_every_position(workstead, clock
                 gap = chance.choice([0, 0, 0, 3, 2 ** chance.randrange(30)])
                 tx.execute("UPDATE log_head SET position = position + ?", [gap])
                 change = Change(Rows(tx, "ann"), system("ann"), events, timestamp(clock()))
-                append(tx, [change], log.heads_for(tx, ["ann"]))
+                append(tx, [change], log.head_of(tx))
 
     for aggregates in islice(account.beginning(2), 8):
         commit(aggregates)

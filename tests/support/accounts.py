@@ -166,8 +166,8 @@ def events_of(commits, most=None):
 def store(database, uid, events):
     """Adds them to the log alone, so the views need a rebuild. Returns the last position."""
     with database.transaction(exclusive=True) as tx:
-        [head] = log.heads_for(tx, [uid])
-        records = log.place(head, system(uid), events, NOW)
+        head = log.head_of(tx)
+        records = log.place(head, log.link_of(tx, uid), system(uid), events, NOW)
         tx.insert_many("events", Record._fields, records[:-1])
         tx.apply([*log.store(head, records[-1:]), PROGRESS.advance(records[-1].position)])
         tx.execute("UPDATE log_head SET position = ?, time = ?", records[-1][:2])
