@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from benchmarks.load import CLIENTS, closed_loop, starts, tokens_for_clients
+from benchmarks.load import CLIENTS, closed_loop, posting, tokens_for_clients
 from benchmarks.rig import Result
 from benchmarks.slow_network import delayed
+from benchmarks.wire import Wire
 from workstead.audit.chain import verify
 
 DELAY_SECONDS = 0.002
@@ -23,7 +24,7 @@ _IS_LOCKED = """
 _COMMITS = "SELECT count(DISTINCT xmin::text) FROM events"
 
 
-def distant_database(new_site, rounds=4, seconds=2):
+def distant_database(new_site):
     site = new_site()
     if not site.database_url:
         return
@@ -36,19 +37,27 @@ def distant_database(new_site, rounds=4, seconds=2):
         )
         ports = [urlsplit(stack.enter_context(distant.serve()).url).port for _ in range(4)]
         observer = stack.enter_context(psycopg.connect(site.database_url, autocommit=True))
-        sides = {"one process": starts(ports[:1], tokens), "four processes": starts(ports, tokens)}
-        totals = {name: Counter() for name in sides}
-        for number in range(-1, rounds):
-            for name, clients in sides.items():
-                observed = _observe(observer, clients, seconds)
-                if number >= 0:
-                    totals[name].update(observed)
+        ids = [Wire(ports[0], token)("POST", "/v1/conversations", {})["id"] for token in tokens]
+        for action, targets in (
+            ("start", ["/v1/conversations"]),
+            ("resume", [f"/v1/conversations/{id}/resume" for id in ids]),
+        ):
+            one, four = posting(ports[:1], tokens, targets), posting(ports, tokens, targets)
+            yield from _compare(observer, action, {"one process": one, "four processes": four})
     with site.open() as workstead, workstead.database.snapshot() as moment:
         if faults := verify(moment).faults:
             raise RuntimeError(f"The log is damaged: {faults}")
 
+
+def _compare(observer, action, sides, rounds=3, seconds=1.5):
+    totals = {name: Counter() for name in sides}
+    for number in range(-1, rounds):
+        for name, clients in sides.items():
+            observed = _observe(observer, clients, seconds)
+            if number >= 0:
+                totals[name].update(observed)
     one, four = (total["changes"] / total["seconds"] for total in totals.values())
-    measure = f"{CLIENTS} users start conversations, 2 ms from PostgreSQL: four processes / one"
+    measure = f"{CLIENTS} users {action} conversations, 2 ms from PostgreSQL: four processes / one"
     yield Result(measure, f"{four:,.0f} / {one:,.0f} a second", four / one, 1, at_least=True)
     for name, total in totals.items():
         share = total["locked samples"] / total["samples"]
@@ -57,7 +66,7 @@ def distant_database(new_site, rounds=4, seconds=2):
             f"{share:.0%} of the time; {held / total['commits']:.1f} ms "
             f"and {total['changes'] / total['commits']:.1f} changes a commit"
         )
-        measure = f"The log's lock is held for each change, with {name}"
+        measure = f"The log's lock is held for each {action}, with {name}"
         yield Result(measure, figures, held / total["changes"], unit="ms")
 
 

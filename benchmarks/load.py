@@ -46,11 +46,11 @@ def tokens_for_clients(site):
         return [workstead.tokens.issue(Role.USER, f"user-{n}").secret for n in range(CLIENTS)]
 
 
-def starts(ports, tokens):
-    """Clients that start conversations, spread evenly over the ports."""
+def posting(ports, tokens, targets):
+    """A client for each token, spread evenly over the ports."""
     return [
-        (port, Wire(port, token).encode("POST", "/v1/conversations", {}))
-        for port, token in zip(cycle(ports), tokens)
+        (port, Wire(port, token).encode("POST", target, {}))
+        for port, token, target in zip(cycle(ports), tokens, cycle(targets))
     ]
 
 
@@ -58,7 +58,8 @@ def many_clients(new_site, rounds=4, seconds=2):
     tokens = tokens_for_clients(site := new_site())
     with site.serve() as server, site.floor() as floor:
         port = wire_to(server, "ann").port
-        sides = starts([port], tokens), [(floor.port, floor.encode("POST", "/rows"))] * CLIENTS
+        starts = posting([port], tokens, ["/v1/conversations"])
+        sides = starts, [(floor.port, floor.encode("POST", "/rows"))] * CLIENTS
         runs = [[closed_loop(side, seconds) for side in sides] for _ in range(1 + rounds)][1:]
     ours, bare = ([time for run in runs for time in run[side][0]] for side in (0, 1))
     busiest = max(share for run in runs for _, share in run)

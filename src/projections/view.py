@@ -167,6 +167,10 @@ def dependencies_first(views: Iterable[View[Any]]) -> list[View[Any]]:
 Key = tuple[str, str]
 
 
+class NeedsTransaction(Exception):
+    """Rows can be written only in a transaction."""
+
+
 class Rows:
     """View rows as objects. Changes gather in memory, and are written once.
 
@@ -265,6 +269,12 @@ class Rows:
             for row in saved
         ]
 
+    def scratch(self) -> "Rows":
+        """Rows whose changes are never written. What they read, these need not read again."""
+        scratch = Rows(self.reader, self.uid, self._prefix)
+        scratch._stored = self._stored
+        return scratch
+
     def forget(self, keep: str | None = None) -> None:
         """Drop unwritten changes, and what was read of any user but `keep`."""
         for unwritten in self._watched, self._valid_from, self._saved, self._before_event:
@@ -284,7 +294,7 @@ class Rows:
 
     def _transaction(self) -> Transaction:
         if not isinstance(self.reader, Transaction):
-            raise TypeError("Rows can be written only in a transaction.")
+            raise NeedsTransaction
         return self.reader
 
     def _take_changes(self, view: View[Any]) -> list[tuple[Key, Row | None, Row]]:

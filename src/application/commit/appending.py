@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from ...domain.events import Event
 from ...domain.identity import Caller
 from ...projections.catalog import VIEWS, Projection
-from ...projections.view import Rows
+from ...projections.view import NeedsTransaction, Rows
 from ...store import log
 from ...store.database import Transaction, Write
 from ...store.records import Record
@@ -56,6 +57,18 @@ def append(
     if not tx.apply_if(log.advance(tx, appended), writes, is_last=is_last):
         raise HeadMoved
     return appended
+
+
+def read_ahead(change: Change, head: log.Head) -> None:
+    """Have the projectors fetch their rows, by a trial run, so that `append` need not.
+
+    It ends at a projector that searches, since that has to see the writes before it.
+    """
+    records = log.place(head, "", change.caller, change.events, change.now)
+    scratch = change.rows.scratch()
+    with suppress(NeedsTransaction):
+        for event, record in zip(change.events, records, strict=True):
+            _PROJECTION.apply(scratch, event, record)
 
 
 def _project(tx: Transaction, change: Change, records: list[Record]) -> list[Write]:

@@ -12,7 +12,7 @@ from ...store import log
 from ...store.database import Database
 from ...store.records import Record
 from ..pairing.pair import Pairing
-from .appending import Change, HeadMoved, append
+from .appending import Change, HeadMoved, append, read_ahead
 
 WAIT_SECONDS = 10
 MOST_IN_ONE_COMMIT = 64
@@ -47,6 +47,9 @@ class Recorder:
 
     def record(self, change: Change) -> list[Record]:
         began, entry = perf_counter(), _Entry(change)
+        # A change that has read no row makes new things, whose projectors look nothing up.
+        if self._head and len(change.rows) and self._would_delay_others():
+            read_ahead(change, self._head)
         self._wait(entry)
         if entry.result is None:
             self._lead(entry)
@@ -54,6 +57,11 @@ class Recorder:
             raise entry.result or RuntimeError("The change was neither committed nor refused.")
         self._observe(perf_counter() - began)
         return entry.result
+
+    def _would_delay_others(self) -> bool:
+        """Whether other writers would wait for each round trip that a projector makes."""
+        is_remote = self._database.dialect == "postgresql"
+        return is_remote and (self._has_leader or not self._is_only_writer)
 
     def _wait(self, entry: _Entry) -> None:
         """Return when the entry has its result, or when this thread is the leader."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 
@@ -89,6 +90,29 @@ def test_a_stale_link_does_not_fork_the_chain(request, workstead, alice, writer)
 
     with workstead.database.snapshot() as moment:
         assert (log.head(moment), verify(moment).faults, list(differences(moment))) == (9, [], [])
+
+
+@pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+def test_among_writers_a_change_is_one_statement_under_the_lock(
+    workstead, other, alice, monkeypatch
+):
+    conversation = alice.start_conversation()
+    other.conversations.start(system("bob"), StartConversation())
+    alice.resume(conversation)
+    under_lock = []
+
+    def spied(tx, *arguments, **options):
+        for name in ("query", "execute"):
+            setattr(tx, name, spy := Mock(wraps=getattr(tx, name)))
+            under_lock.append(spy)
+        return append(tx, *arguments, **options)
+
+    monkeypatch.setattr(recording, "append", spied)
+    alice.resume(conversation)  # Its projectors need a row that the command has not read.
+
+    assert [spy.call_count for spy in under_lock] == [0, 1]
+    with workstead.database.snapshot() as moment:
+        assert list(differences(moment)) == []
 
 
 def test_a_revocation_elsewhere_ends_a_token_that_was_just_used(other, alice):
