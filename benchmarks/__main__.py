@@ -12,6 +12,7 @@ from benchmarks.command_line import command_line
 from benchmarks.console import open_run
 from benchmarks.distant_database import distant_database
 from benchmarks.file_search import grep_files
+from benchmarks.mcp_call import mcp_call
 from benchmarks.mcp_start import mcp_start
 from benchmarks.past import as_of_few_rows, as_of_many_rows, as_of_swept
 from benchmarks.python_client import python_client
@@ -41,6 +42,7 @@ BENCHMARKS = {
         grep_files,
         command_line,
         mcp_start,
+        mcp_call,
         python_client,
         search.search_floor,
         search.search_neighbours,

@@ -44,8 +44,8 @@ def floors(new_site):
             repeated(floor, "GET", f"/rows/{floor('POST', '/rows')['id']}"),
             *(repeated(ann, "GET", f"/v1/conversations/{c['id']}/workdir") for c in conversations),
         )
-        yield ratio("Resolve a managed workdir / SELECT floor", managed, select, 1.5)
-        yield ratio("Resolve a linked workdir / SELECT floor", linked, select, 1.5)
+        yield ratio("Resolve a managed workdir / SELECT floor", managed, select, 1)
+        yield ratio("Resolve a linked workdir / SELECT floor", linked, select, 1)
 
 
 def _mean_commit(site, server):

@@ -16,10 +16,11 @@ class Wire:
         self._authorization = f"Authorization: Bearer {token}\r\n" if token else ""
         self._socket, self._used_at = None, 0.0
 
-    def encode(self, method, target, document=None):
+    def encode(self, method, target, document=None, headers=None):
         body = b"" if document is None else json.dumps(document).encode()
+        more = "".join(f"{name}: {value}\r\n" for name, value in (headers or {}).items())
         return (
-            f"{method} {target} HTTP/1.1\r\nHost: 127.0.0.1\r\n{self._authorization}"
+            f"{method} {target} HTTP/1.1\r\nHost: 127.0.0.1\r\n{self._authorization}{more}"
             f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
         ).encode() + body
 

@@ -131,10 +131,10 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
     if settings.root_path:
         app.add_middleware(UnderPrefix, settings.root_path)
     problems.install(app)
+    app.add_route("/mcp", Endpoint(), include_in_schema=False)  # type: ignore[arg-type]
     for router in ROUTERS:
         app.include_router(router)
     app.router.middleware_stack = DirectRouting(app.router.middleware_stack, ROUTERS)
-    app.add_route("/mcp", Endpoint(), include_in_schema=False)  # type: ignore[arg-type]
     if settings.oidc_issuer:
         path = sign_in.METADATA_PATH + "{resource:path}"
         app.add_route(path, sign_in.metadata, include_in_schema=False)

@@ -42,8 +42,11 @@ class Arguments:
         return values, faults
 
     async def _check(self, request: Request) -> list[tuple[dict[str, Any], list[Any]]]:
-        declared = self._declared
-        parts = [request_params_to_args(declared.path_params, request.path_params)]
+        declared, parts = self._declared, []
+        for field in declared.path_params:
+            text = request.path_params[field.alias]
+            value, faults = field.validate(text, loc=("path", field.alias), as_string=True)
+            parts.append(({field.name: value}, faults))
         query = request.query_params if request.scope["query_string"] else {}
         if fields := [it for it, name, is_required in self._query if is_required or name in query]:
             parts.append(request_params_to_args(fields, query))

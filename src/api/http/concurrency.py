@@ -1,6 +1,7 @@
 """Limits on each user's requests in a worker, so that one user cannot starve the others."""
 
 import asyncio
+from functools import cached_property
 
 from ...domain.errors import TooManyRequests
 from ...domain.identity import Caller
@@ -19,8 +20,11 @@ class Permit:
     def __init__(self, key: Key) -> None:
         self.key, self.in_flight = key, 0
         self.working = asyncio.Semaphore(WORKING_AT_ONCE)
-        # So that one user's uploads cannot fill the queue for the converters.
-        self.converting = asyncio.Semaphore(CONVERSIONS_AT_ONCE)
+
+    @cached_property
+    def converting(self) -> asyncio.Semaphore:
+        """So that one user's uploads cannot fill the queue for the converters."""
+        return asyncio.Semaphore(CONVERSIONS_AT_ONCE)
 
 
 class ConcurrencyLimiter:

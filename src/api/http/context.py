@@ -1,9 +1,10 @@
 """Each request from its first byte to its answer's last: its id, permit and log line."""
 
+import asyncio
 import json
 import logging
+import random
 import re
-import secrets
 import sys
 from contextlib import suppress
 from contextvars import ContextVar
@@ -64,7 +65,9 @@ class RequestContextMiddleware:
         finally:
             if context.permit:
                 self._limiter.release(context.permit)
-            self._report(scope, context, perf_counter() - began)
+            # In the loop's next turn, since uvloop sends the answer only at the end of this one.
+            seconds = perf_counter() - began
+            asyncio.get_running_loop().call_soon(self._report, scope, context, seconds)
 
     def _report(self, scope: Scope, context: RequestContext, seconds: float) -> None:
         # The route's pattern, never the URL, which may hold users' text or a token.
@@ -89,4 +92,4 @@ def _request_id(scope: Scope) -> bytes:
     for name, value in scope["headers"]:
         if name == b"x-request-id" and _PROXY_ID.fullmatch(value):
             return bytes(value)
-    return secrets.token_hex(8).encode()
+    return b"%016x" % random.getrandbits(64)  # It is no secret, so it needs no system call.

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @cache
-def _server(for_runs: bool) -> "MCPServer":
+def _create_server(for_runs: bool) -> "MCPServer":
     # Imported at first use, so that a server which is never asked stays small.
     from .server import create_server
 
@@ -31,6 +31,14 @@ def _server(for_runs: bool) -> "MCPServer":
 
 
 class Endpoint:
+    def __init__(self) -> None:
+        self._servers: dict[bool, MCPServer] = {}
+
+    async def _server(self, for_runs: bool) -> "MCPServer":
+        if for_runs not in self._servers:
+            self._servers[for_runs] = await in_thread(_create_server, for_runs)
+        return self._servers[for_runs]
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = AuthenticatedRequest(scope, receive)
         workstead = request.app.state.workstead
@@ -55,7 +63,7 @@ class Endpoint:
         async def replay() -> Message:
             return {"type": "http.request", "body": unread.pop()} if unread else await receive()
 
-        server = await in_thread(_server, caller.run is not None)
+        server = await self._server(caller.run is not None)
         from mcp.server.transport_security import TransportSecuritySettings
 
         server.streamable_http_app(

@@ -55,12 +55,13 @@ _SCOPE = [
 class _Server(MCPServer):
     """It lists shorter schemas than the SDK, and checks arguments more strictly."""
 
+    _listed: list[Tool] | None = None
+
     async def list_tools(self) -> list[Tool]:
-        listed = await super().list_tools()
-        for tool in listed:
-            properties = {name: _brief(it) for name, it in tool.input_schema["properties"].items()}
-            tool.input_schema = tool.input_schema | {"properties": properties}
-        return listed
+        """Made once: each call of a tool reads it, and no tool is added while the server runs."""
+        if self._listed is None:
+            self._listed = list(map(_with_brief_arguments, await super().list_tools()))
+        return self._listed
 
     async def call_tool(self, name: str, arguments: dict[str, Any], *rest: Any, **more: Any) -> Any:
         try:
@@ -84,6 +85,11 @@ class _Server(MCPServer):
                 raise
             faults = (f"{it['loc'][0]}: {it['msg']}." for it in cause.errors())
             raise ToolError(f"invalid_request: {' '.join(faults)}") from cause
+
+
+def _with_brief_arguments(tool: Tool) -> Tool:
+    properties = {name: _brief(it) for name, it in tool.input_schema["properties"].items()}
+    return tool.model_copy(update={"input_schema": tool.input_schema | {"properties": properties}})
 
 
 def _brief(schema: dict[str, Any]) -> dict[str, Any]:
