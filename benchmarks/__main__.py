@@ -14,15 +14,20 @@ from benchmarks.distant_database import distant_database
 from benchmarks.file_search import grep_files
 from benchmarks.mcp_call import mcp_call
 from benchmarks.mcp_start import mcp_start
+from benchmarks.paging import paging
 from benchmarks.past import as_of_few_rows, as_of_many_rows, as_of_swept
 from benchmarks.python_client import python_client
 from benchmarks.rig import sites
 from benchmarks.source_trees import INSTALLED
 from benchmarks.streams import idle_streams
+from benchmarks.survey import survey, survey_inputs, survey_interfaces
 
 BENCHMARKS = {
     run.__name__: run
     for run in (
+        survey,
+        survey_inputs,
+        survey_interfaces,
         service.floors,
         service.accounts,
         service.transfer,
@@ -41,6 +46,7 @@ BENCHMARKS = {
         open_run,
         grep_files,
         command_line,
+        paging,
         mcp_start,
         mcp_call,
         python_client,

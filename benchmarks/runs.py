@@ -23,6 +23,7 @@ class Project:
         path = self._wire("GET", f"/v1/conversations/{conversation}/workdir")["workdir_path"]
         workspace = server.command.workspace(uid)
         self.workdir, self.history = workspace / path, workspace.parent / "history"
+        self.files = f"/v1/conversations/{conversation}/workspace"
         self._runs = f"/v1/conversations/{conversation}/runs"
 
     def start(self):
