@@ -11,7 +11,7 @@ from string import Template
 from benchmarks.rig import medians, ratio
 from workstead_client import Workstead
 
-SMALL, LARGE, ROUNDS = 10, 1000, 7
+SMALL, LARGE, ROUNDS = 10, 250, 7
 BOUNDARY = "form"
 
 # An operation is a request line, a body, and a name for the answer's id. `$n` counts the rounds.
@@ -93,7 +93,7 @@ OPERATIONS = {
 
 
 class Account:
-    """A user with `size` of each thing, and twice as many runs."""
+    """A user with `size` of each thing, and four times as many runs."""
 
     def __init__(self, server, uid, size):
         self.uid, self.token = uid, server.command.token(uid)
@@ -101,7 +101,7 @@ class Account:
         self.values = {"n": 0}
         self.do("POST /knowledge", {"name": "default"})
         self.do("POST /conversations", {}, "chat")
-        self._repeat(2 * size, START, FINISH)
+        self._repeat(4 * size, START, FINISH)
         self.values["n"], run = 0, self.do(*START)
         self.values["largest"], own, self.token = run["id"], self.token, run["token"]
         self._repeat(size, UPLOAD, REPLACE, MKDIR, TRASH)

@@ -110,9 +110,16 @@ def _restored(rows: Rows, event: FileRestored, record: Record) -> None:
     row.content_json = _stored(event.content)
 
 
-def under(reader: Reader, uid: str, directory: str, after: int, through: int) -> list[FileEventRow]:
-    """The events at or under a path between two positions, the oldest first."""
+def under(
+    reader: Reader, uid: str, directory: str, after: int, through: int, not_by: str | None = None
+) -> list[FileEventRow]:
+    """The events at or under a path between two positions, the oldest first.
+
+    `not_by` is a credential whose events are left out.
+    """
     inside, params = at_or_under(directory, indexed=False)
+    if not_by:
+        inside, params = f"{inside} AND COALESCE(credential, '') <> ?", [*params, not_by]
     condition = f"uid = ? AND position > ? AND position <= ? AND {inside} ORDER BY position"
     rows = FILE_EVENTS.where(reader, condition, uid, after, through, *params)
     return sorted(rows, key=lambda row: (row.position, row.action == "moved_in"))

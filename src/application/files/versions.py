@@ -46,6 +46,12 @@ class Version(NamedTuple):
     """None if its content was not kept, has expired or was forgotten."""
 
 
+class _Absent(NamedTuple):
+    """A snapshot without the file. It lets a merge move on without reading all the older ones."""
+
+    version: int
+
+
 class FileVersions:
     def __init__(self, uow_factory: UnitOfWorkFactory, roots: Roots, retention: Retention) -> None:
         self._uow_factory, self._roots, self._retention = uow_factory, roots, retention
@@ -129,7 +135,8 @@ class FileVersions:
         seen = partial(self._seen, trees or Trees(self._store(uid)))
         sources = [read(uid, it, gone) for it in spans for read in (self._written, seen)]
         versions = merge(*sources, key=lambda it: it.version, reverse=True)
-        return (it for it in versions if before is None or it.version < before)
+        present = (it for it in versions if isinstance(it, Version))
+        return (it for it in present if before is None or it.version < before)
 
     def _written(self, uid: str, span: PathSpan, gone: list[PathSpan]) -> Iterable[Version]:
         store, kept_from = self._store(uid), self._retention.kept_from()
@@ -153,7 +160,7 @@ class FileVersions:
 
     def _seen(
         self, trees: Trees, uid: str, span: PathSpan, gone: list[PathSpan]
-    ) -> Iterable[Version]:
+    ) -> Iterable[Version | _Absent]:
         kept_from = self._retention.kept_from()
         for row, is_kept in run_snapshots.covering(self._database, uid, span, kept_from):
             path = RelativePath.from_escaped(relative_to(row.workdir_path, span.path) or "")
@@ -166,6 +173,7 @@ class FileVersions:
                 try:
                     entry = trees.lookup(row.root, path) if row.root else None
                     if entry is None or entry.kind is not Kind.FILE:
+                        yield _Absent(2 * row.position)
                         continue
                     size, hash = entry.size, entry.hash
                 except HistoryExpired:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from ...domain.errors import HistoryExpired
 from ...domain.file_change import PathSpan
-from ...domain.identity import run_of
+from ...domain.identity import RunCredential, run_of
 from ...domain.paths import ROOT, RelativePath
 from ...domain.project import ProjectRelinked
 from ...domain.run import RunStatus
@@ -90,13 +90,11 @@ class RunChanges:
 
     def is_forgotten(self, path: RelativePath, side: Literal["before", "after"]) -> bool:
         """Its bytes may still be stored for another path, but must not be given out for this."""
+        if not self._forgotten:
+            return False
         snapshot = self.start if side == "before" else self.end
-        for written, row in self._events if side == "before" else ():
-            if (
-                row.content
-                and path.is_at_or_under(written)
-                and run_of(row.credential) not in self._family
-            ):
+        for written, row in self._others_events if side == "before" else ():
+            if row.content and path.is_at_or_under(written):
                 snapshot = snapshot._replace(scan_position=row.position - 1, position=row.position)
         return any(map(path.is_at_or_under, forgotten_in(snapshot, self._forgotten)))
 
@@ -110,16 +108,15 @@ class RunChanges:
     @cached_property
     def _found(self) -> ExpectedTree:
         found = ExpectedTree(self._trees, top_of(self.start))
-        for event in self._events:
-            if run_of(event.row.credential) not in self._family:
-                found.apply(event, partial(self._seen_after, event))
+        for event in self._others_events:
+            found.apply(event, partial(self._seen_after, event))
         return found
 
     @cached_property
     def _explained(self) -> tuple[ExpectedTree, set[RelativePath]]:
         """The work of all the API's events, and the paths where the run overwrote a shell's."""
         explained, overwritten = ExpectedTree(self._trees, top_of(self.start)), set()
-        for event in self._events:
+        for event in self._events():
             if event.row.action == "written":
                 if run_of(event.row.credential) not in self._family:
                     overwritten.discard(event.path)
@@ -147,7 +144,13 @@ class RunChanges:
         return [(position, it) for position, it in events if isinstance(it, ProjectRelinked)]
 
     @cached_property
-    def _events(self) -> list[FileEvent]:
+    def _others_events(self) -> list[FileEvent]:
+        # Each page of changes asks, and the run's own events can be thousands. They stay unread.
+        own = RunCredential(self.run.id, self.run.conversation_id or "")
+        events = self._events(not_by=str(own))
+        return [it for it in events if run_of(it.row.credential) not in self._family]
+
+    def _events(self, not_by: str | None = None) -> list[FileEvent]:
         """What the API did in the workdir, wherever that was at the time."""
         if self.run.project_id is None:
             return []
@@ -156,7 +159,9 @@ class RunChanges:
         events = []
         for place, after, through in zip(places, bounds, bounds[1:], strict=False):
             workdir = RelativePath.stored(place)
-            for row in file_events.under(self._reader, self._uid, workdir[0], after, through):
+            for row in file_events.under(
+                self._reader, self._uid, workdir[0], after, through, not_by
+            ):
                 path = RelativePath.from_escaped(row.path)
                 # A workdir that is moved takes its runs along, so only its deletion counts.
                 is_above = workdir.is_at_or_under(path)
