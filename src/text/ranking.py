@@ -55,11 +55,12 @@ def _bm25(part: Part, idfs: list[float], cost_of_length: float) -> Scores:
     for idf, (numbers, counts, lengths) in zip(idfs, part.terms, strict=True):
         if len(numbers):
             # idf * count / (count + K1 * (1 - B + B * length / mean length)), in place for speed.
-            gains = lengths * (cost_of_length / idf)
-            gains += K1 * (1 - B) / idf
-            gains /= counts
-            gains += 1 / idf
-            np.add.at(scores, numbers, np.reciprocal(gains, out=gains))
+            gains = lengths * cost_of_length
+            gains += K1 * (1 - B)
+            gains += counts
+            np.divide(counts, gains, out=gains)
+            gains *= idf
+            np.add.at(scores, numbers, gains)
     if part.passages < len(scores):
         scores[np.frombuffer(part.removed, bool)] = 0
     return scores

@@ -12,7 +12,7 @@ line that says how many bytes of which version it is. That version may be a refe
 import errno
 import os
 import re
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Iterator, Set
 from contextlib import ExitStack, contextmanager, suppress
 from hashlib import file_digest
 from io import FileIO
@@ -44,17 +44,14 @@ class Written(NamedTuple):
     original: str = ""
 
 
-def hash_of(file: FileIO) -> str:
+def _hash_of(file: FileIO) -> str:
     hash = file_digest(file, "sha256").hexdigest()
     file.seek(0)
     return hash
 
 
 def open_intact(
-    root: Directory,
-    path: RelativePath,
-    hash_of: Callable[[FileIO], str] = hash_of,
-    sources: dict[str, str] | None = None,
+    root: Directory, path: RelativePath, sources: dict[str, str] | None = None
 ) -> FileIO | None:
     """A version's content, or None if it is missing, unreadable, or not what its name says.
 
@@ -63,7 +60,7 @@ def open_intact(
     try:
         with ExitStack() as stack, translate_errors(path):
             file = stack.enter_context(files.open_file(root, path))
-            if hash_of(file) == path.name:
+            if _hash_of(file) == path.name:
                 stack.pop_all()
                 return file
             if reference := _reference_in(file):
