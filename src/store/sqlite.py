@@ -17,6 +17,10 @@ WAIT_SECONDS = 10
 OLDEST_VERSION = (3, 35)  # The first with RETURNING.
 _BUSY = "The database is busy with a long write. Try again."
 
+# Without an adapter, the driver searches for one at each NULL, which takes longer than the insert.
+# This one gives None back, and is not written in Python, which would be as slow.
+sqlite3.register_adapter(type(None), {None: None}.get)
+
 
 class SqliteConnection(Transaction):
     dialect = "sqlite"
