@@ -69,19 +69,20 @@ def _real_twins(wire):
     }
 
 
-def _fill(database, uid, size, life):
+def _fill(workstead, uid, size, life):
     """The account, and three moments: just after its first full page, the middle, and the end."""
     account = Account(uid)
+    workstead.users.ensure(uid)
     beginning = events_of(account.beginning(PAGE))
     events = beginning + events_of(life(account, size), size - len(beginning))
-    end = store(database, uid, events)
+    end = store(workstead.database, uid, events)
     early = end - size + len(beginning)
     return account, {"early": early, "middle": (early + end) // 2, "late": end - 10}
 
 
 def _measure(site, shape, life):
     with site.open() as workstead:
-        users = [_fill(workstead.database, f"user-{size}", size, life) for size in (LARGE, SMALL)]
+        users = [_fill(workstead, f"user-{size}", size, life) for size in (LARGE, SMALL)]
         views.rebuild_views(workstead)
     with site.serve() as server:
         wires = [wire_to(server, account.uid) for account, _ in users]
