@@ -8,6 +8,7 @@ from ..materializer import maintenance
 from ..projections import rebuild
 from ..projections.catalog import VIEWS
 from ..projections.replay import Progress
+from ..projections.view import LIVE
 from ..store import log, repository
 
 
@@ -26,7 +27,7 @@ def statuses(workstead: Workstead) -> list[Status]:
         # A view commits with its events, so one that exists is never behind.
         found = []
         for view in VIEWS:
-            position = head if view.table in tables else 0
+            position = head if all(LIVE + it.name in tables for it in view.tables) else 0
             found.append(Status(view.name, "view", position, head - position, {}))
         for follower in workstead.followers:
             if follower.has_position:

@@ -26,7 +26,7 @@ class Difference(NamedTuple):
 
 def differences(reader: Reader, progress: Progress = lambda count: None) -> Iterator[Difference]:
     records = log.by_user(reader, log.head(reader))
-    with closing(replayed(records, in_memory=False, progress=progress)) as fresh:
+    with closing(replayed(records, progress)) as fresh:
         tables = reader.tables()
         for table in chain.from_iterable(view.tables for view in VIEWS):
             if LIVE + table.name in tables:

@@ -263,8 +263,9 @@ def binding(reader: Reader, uid: str, id: str, *, past: bool = False) -> Binding
 def recency_ceiling(past: Past, uid: str) -> tuple[str, int]:
     """An `active_at` and `active_position` above all that the user's conversations had then."""
     sql = "SELECT max(postdated) FROM view_conversations WHERE uid = ? AND postdated IS NOT NULL"
-    postdated = past.present.value(sql, [uid]) or ""
-    return max(log.latest_time(past.present, past.position), postdated), past.position + 1
+    both = f"SELECT ({sql}), ({log.LATEST_TIME})"
+    [times] = past.present.query(both, (uid, past.position, past.position))
+    return max(time or "" for time in times), past.position + 1
 
 
 def recent(

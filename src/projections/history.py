@@ -20,6 +20,7 @@ from ..store.ddl import Index
 from ..store.records import Record
 from .conversations import CONVERSATIONS, recency_ceiling
 from .listing import Listing, ViewListing, contains
+from .past import ever
 from .projects import PROJECTS
 from .timeline import ChangingRows
 from .view import Rows, View, ViewRow
@@ -124,9 +125,11 @@ def _latest(reader: Reader, uid: str) -> Listing:
     )
     return listing.where("h.uid = ? AND h.conversation_id IS NOT NULL", uid).where_joined(
         f"""(
-            SELECT 1 FROM view_projects sharer CROSS JOIN {reader.keyed(HISTORY.table)} later
-            WHERE sharer.uid = p.uid AND sharer.path_key = p.path_key
-            AND sharer.workdir_path = p.workdir_path AND sharer.id <> p.id
+            SELECT 1 FROM {ever(reader, PROJECTS, "path_key")} near
+            CROSS JOIN {projects} sharer CROSS JOIN {reader.keyed(HISTORY.table)} later
+            WHERE near.uid = p.uid AND near.path_key = p.path_key AND near.id <> p.id
+            AND sharer.uid = near.uid AND sharer.id = near.id
+            AND sharer.workdir_path = p.workdir_path
             AND later.id = sharer.id AND later.uid = sharer.uid
             AND (later.active_at, later.active_position) > (h.active_at, h.active_position)
             LIMIT 1

@@ -25,6 +25,14 @@ class Past(Reader):
         return f"by_id_{table.removeprefix(LIVE)}"
 
 
+def ever(reader: Reader, view: View[Any], column: str) -> str:
+    """A table of `uid`, `id` and a large column, with every value that the rows may have had."""
+    if not isinstance(reader, Past):
+        return view.table
+    select = f"SELECT uid, id, {column} FROM"
+    return f"({select} live_{view.name} UNION ALL {select} saved_{view.name})"
+
+
 # The driver sends a small number as a small type, which arithmetic would overflow.
 _FIRST_PARAMETER = {"sqlite": "?1", "postgresql": "CAST($1 AS BIGINT)"}
 

@@ -50,13 +50,13 @@ class ProjectRow(AggregateRow):
 PROJECTS = View(
     "projects",
     ProjectRow,
-    version=3,
+    version=4,
     indexes=[
         Index("uid", "status", "position", where="selection_status = 'selectable'"),
         Index("uid", "path_key"),
         Index("uid", "external_id", where="external_id IS NOT NULL", unique=True),
     ],
-    timeline=ChangingRows(large=("instructions", "metadata")),
+    timeline=ChangingRows(large=("instructions", "metadata", "path_key")),
 )
 
 

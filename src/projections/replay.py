@@ -40,10 +40,10 @@ def fold(
 
 
 def replayed(
-    records: Iterable[Record], *, in_memory: bool = True, progress: Progress = lambda count: None
+    records: Iterable[Record], progress: Progress = lambda count: None
 ) -> SqliteConnection:
     """A private database with all the views as these events leave them. The caller closes it."""
-    scratch = SqliteConnection(":memory:" if in_memory else "")
+    scratch = SqliteConnection("")
     try:
         scratch.execute("BEGIN")
         create_tables(scratch, VIEWS)

@@ -131,7 +131,9 @@ class View(Generic[R]):
             key, large = ("uid", "id", "valid_until"), self.saving.large
             columns = columns | dict.fromkeys(large, str | None) | dict.fromkeys(SAVED_COLUMNS, int)
             indexes = [Index(*key, where=f"{column} IS NOT NULL") for column in large] + [
-                Index("uid", "block", *index.columns[1:], where=index.where)
+                Index(*index.columns, where=f"{index.columns[-1]} IS NOT NULL")
+                if index.columns[-1] in large
+                else Index("uid", "block", *index.columns[1:], where=index.where)
                 for index in self.indexes
                 if index.columns[0] == "uid"
             ]

@@ -20,6 +20,14 @@ BATCH = 2000
 CLOCK_JITTER = timedelta(hours=1)
 BEFORE_WORKSTEAD = "2026"  # An earlier time comes from a clock that was never set.
 
+LATEST_TIME = """
+    SELECT max((SELECT time FROM events WHERE position <= last ORDER BY position DESC LIMIT 1))
+    FROM (
+        SELECT position - 1 AS last FROM clock_setbacks WHERE position <= ? UNION ALL SELECT ?
+    ) stretches
+"""
+"""Of any event up to a position, given twice: the last, or one just before a setback."""
+
 _SELECT = f"SELECT {', '.join(Record._fields)} FROM events"
 _INSERT = insert_sql("events", Record._fields)
 _SET_BACK = insert_sql("clock_setbacks", ("position",))
@@ -152,17 +160,6 @@ def position_at(reader: Reader, time: str) -> int:
         if passed and (passed < len(stretch) or stretch.stop == end):
             candidates.append((time_at(stretch[passed - 1]), stretch[passed - 1]))
     return max(candidates)[1]
-
-
-def latest_time(reader: Reader, through: int) -> str:
-    """Of any event up to a position: the last one, or one just before a setback of the clock."""
-    sql = """
-        SELECT max((SELECT time FROM events WHERE position <= last ORDER BY position DESC LIMIT 1))
-        FROM (
-            SELECT position - 1 AS last FROM clock_setbacks WHERE position <= ? UNION ALL SELECT ?
-        ) stretches
-    """
-    return reader.value(sql, (through, through)) or ""
 
 
 def first_vacant(reader: Reader, after: int, before: int) -> int | None:

@@ -46,6 +46,8 @@ _SESSION = """
     SET default_transaction_isolation = 'read committed';
     SET lock_timeout = '10s';
     SET jit = off;
+    -- A plan that must sort looks so costly that workers would be started for a few rows.
+    SET max_parallel_workers_per_gather = 0;
     -- A worker whose host is gone must not keep the log's lock.
     SET tcp_keepalives_idle = 10;
     SET tcp_keepalives_interval = 2;
