@@ -44,7 +44,10 @@ class Lock:
 
     @property
     def note(self) -> bytes:
-        return os.pread(self._fd, os.fstat(self._fd).st_size, 0).partition(b"\n")[0]
+        text = b""
+        while b"\n" not in text and (more := os.pread(self._fd, 4096, len(text))):
+            text += more
+        return text.partition(b"\n")[0]
 
     @note.setter
     def note(self, line: bytes) -> None:
