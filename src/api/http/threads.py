@@ -55,6 +55,7 @@ class Threads:
         self._idle.append(None)
         with suppress(RuntimeError):  # The loop has closed, so nobody waits for the answer.
             answer.get_loop().call_soon_threadsafe(_settle, answer, outcome)
+        del answer, outcome  # An error's traceback leads back to this frame.
 
 
 def _attempt(work: Callable[[], Any]) -> Outcome:

@@ -54,7 +54,10 @@ class Recorder:
         if entry.result is None:
             self._lead(entry)
         if not isinstance(entry.result, list):
-            raise entry.result or RuntimeError("The change was neither committed nor refused.")
+            try:
+                raise entry.result or RuntimeError("The change was neither committed nor refused.")
+            finally:
+                entry.result = None  # Or the error and its frames' files would hold each other.
         self._observe(perf_counter() - began)
         return entry.result
 

@@ -1,7 +1,10 @@
 """Blocking work, run away from the event loop."""
 
 import asyncio
+import gc
 import threading
+import weakref
+from contextlib import suppress
 from contextvars import ContextVar
 
 import pytest
@@ -32,6 +35,26 @@ def test_an_error_reaches_the_caller_and_the_thread_lives_on(raised, seen):
     with pytest.raises(seen):
         asyncio.run(threads.run(fail))
     assert asyncio.run(threads.run(int, "7")) == 7
+
+
+def test_what_failed_work_held_is_freed_without_the_garbage_collector():
+    threads, held = Threads(1), weakref.WeakSet()
+
+    def fail():
+        held.add(resource := threading.Event())
+        raise KeyError(id(resource))
+
+    async def calls():
+        with suppress(KeyError):
+            await threads.run(fail)
+        await threads.run(int)  # The thread has left the first job behind.
+
+    gc.disable()
+    try:
+        asyncio.run(calls())
+        assert list(held) == []
+    finally:
+        gc.enable()
 
 
 def test_as_many_jobs_as_the_limit_run_at_once_and_the_rest_wait():
