@@ -1,7 +1,6 @@
 """Scores for all the passages in a search, as arrays. NaN marks a passage that has no score."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from math import inf, log
 from typing import Any, NamedTuple
 
@@ -32,15 +31,19 @@ class Part(NamedTuple):
     """These two leave them out."""
 
 
-def bm25(parts: Sequence[Part], weights: Sequence[float]) -> list[Scores]:
-    """Each part's scores, with 0 for no match. `weights` says how much each term counts."""
+def bm25(parts: Sequence[Part], weights: Sequence[float]) -> Scores:
+    """The parts' scores end to end, with 0 for no match. Each term counts by its weight."""
     passages, length = sum(it.passages for it in parts), sum(it.length for it in parts)
     frequencies = map(sum, zip(*map(_frequencies, parts), strict=True))
     idfs = [
         weight * log((passages + 1) / (frequency + 0.5))
         for weight, frequency in zip(weights, frequencies, strict=False)
     ]
-    return [_bm25(part, idfs, K1 * B * passages / max(length, 1)) for part in parts]
+    scores, end = np.zeros(sum(len(part.removed) for part in parts)), 0
+    for part in parts:
+        start, end = end, end + len(part.removed)
+        _add_bm25(scores[start:end], part, idfs, K1 * B * passages / max(length, 1))
+    return scores
 
 
 def _frequencies(part: Part) -> list[int]:
@@ -50,8 +53,7 @@ def _frequencies(part: Part) -> list[int]:
     return [len(it.numbers) - int(np.count_nonzero(removed.take(it.numbers))) for it in part.terms]
 
 
-def _bm25(part: Part, idfs: list[float], cost_of_length: float) -> Scores:
-    scores = np.zeros(len(part.removed))
+def _add_bm25(scores: Scores, part: Part, idfs: list[float], cost_of_length: float) -> None:
     for idf, (numbers, counts, lengths) in zip(idfs, part.terms, strict=True):
         if len(numbers):
             # idf * count / (count + K1 * (1 - B + B * length / mean length)), in place for speed.
@@ -63,14 +65,6 @@ def _bm25(part: Part, idfs: list[float], cost_of_length: float) -> Scores:
             np.add.at(scores, numbers, gains)
     if part.passages < len(scores):
         scores[np.frombuffer(part.removed, bool)] = 0
-    return scores
-
-
-def fused_parts(keyword: Sequence[Scores], vector: Sequence[Scores]) -> list[Scores]:
-    """They are fused as one, and divided as they were."""
-    by_keyword, by_vector = (np.concatenate(it, dtype=np.float64) for it in (keyword, vector))
-    scores = fused(np.where(by_keyword > 0, by_keyword, np.nan), by_vector)
-    return np.split(scores, list(accumulate(map(len, keyword[:-1]))))
 
 
 def fused(keyword: Scores, vector: Scores) -> Scores:
@@ -78,16 +72,31 @@ def fused(keyword: Scores, vector: Scores) -> Scores:
 
     A passage that has no vector yet is judged by its keywords alone, and loses nothing by it.
     """
-    by_keyword, by_vector = _shares_of_best(keyword), _leads_over_mean(vector)
+    by_keyword = _shares_of_best(np.where(keyword > 0, keyword, np.nan))
+    by_vector = _leads_over_mean(vector.astype(np.float64))
     mixed = KEYWORD_WEIGHT * np.nan_to_num(by_keyword) + (1 - KEYWORD_WEIGHT) * by_vector
     return np.where(np.isnan(vector), by_keyword, mixed)
 
 
-def best(scores: Scores, count: int, above: float = LOWEST) -> list[tuple[int, float]]:
-    """Passage numbers with their scores. A tie goes to the earlier passage."""
+def best(
+    scores: Scores, count: int, above: float = LOWEST, firsts: Sequence[int] = (0,)
+) -> list[tuple[int, float]]:
+    """Passage numbers with their scores. Within a part, a tie goes to the earlier passage.
+
+    `firsts` says where each part starts. A tie for the last place between parts is left for the
+    caller to settle, so there may be more than `count`.
+    """
     least = _least_of_best(scores, count)
     numbers = (scores >= least if least > above else scores > above).nonzero()[0]
-    numbers = numbers[(-scores[numbers]).argsort(kind="stable")[:count]]
+    costs = -scores[numbers]
+    order = costs.argsort(kind="stable")
+    numbers, costs = numbers[order], costs[order]
+    if len(numbers) > count and costs[count] == (last := costs[count - 1]):
+        tied = numbers[costs == last]
+        earliest = (it[:count] for it in np.split(tied, tied.searchsorted(firsts[1:])))
+        numbers = np.concatenate([numbers[costs < last], *earliest])
+    else:
+        numbers = numbers[:count]
     return list(zip(numbers.tolist(), scores[numbers].tolist(), strict=True))
 
 

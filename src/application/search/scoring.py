@@ -1,8 +1,11 @@
 """Scores catalogs' passages against a query. It is imported at the first search, for NumPy."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
+
+import numpy as np
 
 from ...domain.document import suffix_of
 from ...projections.index_coverage import LiveBlock
@@ -20,7 +23,7 @@ from .segments import Segment
 from .vectors import Matrices
 
 Corpus = list[tuple[Catalog, Segment]]
-"""All that is ranked as one."""
+"""All that is ranked as one. Its segments' passages are numbered end to end."""
 
 
 class Match(NamedTuple):
@@ -63,16 +66,17 @@ class Scorer:
             return Ranking(mode, None, [])
         vector = cache(lambda: self._embedder.model.embed_query(query))
         found = [self._matrices.cosines(it.base.uid, segment, vector) for it, segment in corpus]
-        cosines, missing = [it.scores for it in found], sum(it.missing for it in found)
+        cosines = np.concatenate([it.scores for it in found])
+        missing = sum(it.missing for it in found)
         if missing == sum(segment.passages for _, segment in corpus):
             raise ModelUnavailable(self._embedder.last_error or "No passage here is embedded yet.")
         if mode == "vector" and not missing:
             return Ranking("vector", None, _best(corpus, cosines, top_k))
         degraded = None if mode == "hybrid" else "Some passages here are not embedded yet."
-        scores = ranking.fused_parts(self._bm25(corpus, query), cosines)
+        scores = ranking.fused(self._bm25(corpus, query), cosines)
         return Ranking("hybrid", degraded, _best(corpus, scores, top_k))
 
-    def _bm25(self, corpus: Corpus, query: str) -> list[Scores]:
+    def _bm25(self, corpus: Corpus, query: str) -> Scores:
         weights = query_terms(query)
         if suffix_of(query):
             weights[filename_term(query)] = 1
@@ -89,13 +93,11 @@ class Scorer:
         return ranking.bm25(parts, list(weights.values()))
 
 
-def _best(
-    corpus: Corpus, scores: Sequence[Scores], count: int, above: float = ranking.LOWEST
-) -> list[Match]:
+def _best(corpus: Corpus, scores: Scores, count: int, above: float = ranking.LOWEST) -> list[Match]:
     """A tie goes to the earlier passage of the older document, in whichever segment it is."""
-    matches = [
-        Match(catalog, *segment.locate(passage), score)
-        for (catalog, segment), own in zip(corpus, scores, strict=True)
-        for passage, score in ranking.best(own, count, above)
-    ]
+    firsts = list(accumulate((it.layout.passages for _, it in corpus[:-1]), initial=0))
+    matches = []
+    for passage, score in ranking.best(scores, count, above, firsts):
+        catalog, segment = corpus[place := bisect_right(firsts, passage) - 1]
+        matches.append(Match(catalog, *segment.locate(passage - firsts[place]), score))
     return sorted(matches, key=lambda it: (-it.score, it.block.position, it.block.number))[:count]

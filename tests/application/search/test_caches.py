@@ -116,6 +116,18 @@ def test_after_any_change_every_cache_size_agrees_with_a_plain_search(
             assert [cosine_of[it[:2]] for it in found] == best
 
 
+def test_a_tie_goes_to_the_older_document_in_any_base_or_segment(workstead, alice, kb):
+    other, text = ScopeClient.create(alice, "other"), "# Same\nwords\n\n" * 200
+    oldest = other.add("n0.md", "Something else.")
+    kb.add("n1.md", text)
+    other.add("n2.md", text)
+    assert [it[0] for it in hits(workstead.search, "words")] == ["n1.md"] * 7
+    ok(other.put(oldest, "# Same\nwords\n\n" * 2))
+    found = workstead.search.search(ALICE, "words", "keyword", 4).items
+    places = [(it.filename, it.line) for it in found]
+    assert places == [("n0.md", 1), ("n0.md", 4), ("n1.md", 1), ("n1.md", 4)]
+
+
 @pytest.fixture
 def reads(monkeypatch):
     """How many blocks' vectors and how many terms' postings have been read."""
