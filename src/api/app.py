@@ -127,6 +127,7 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
     app.state.limiter, app.state.metrics = ConcurrencyLimiter(settings.user_concurrency), metrics
     app.state.streams = Streams()
     app.allowed_origins = settings.allowed_origins
+    app.add_middleware(DirectRouting, ROUTERS)  # The first to be added is the last to run.
     app.add_middleware(OpenOnRequest, lifecycle, is_given=workstead is not None)
     if settings.root_path:
         app.add_middleware(UnderPrefix, settings.root_path)
@@ -134,7 +135,6 @@ def create_app(workstead: Workstead | None = None, *, already_paired: bool = Fal
     app.add_route("/mcp", Endpoint(), include_in_schema=False)  # type: ignore[arg-type]
     for router in ROUTERS:
         app.include_router(router)
-    app.router.middleware_stack = DirectRouting(app.router.middleware_stack, ROUTERS)
     if settings.oidc_issuer:
         path = sign_in.METADATA_PATH + "{resource:path}"
         app.add_route(path, sign_in.metadata, include_in_schema=False)

@@ -20,6 +20,8 @@ from .conditional import NotModified
 
 MEDIA_TYPE = "application/problem+json"
 MOST_FAULTS_SHOWN = 10
+# Any other error is a fault of ours, which is logged as well as answered.
+EXPECTED = (WorksteadError, RequestValidationError, HTTPException, ClientDisconnect, NotModified)
 
 Responses = dict[int | str, dict[str, Any]]
 """A route's answers by status, as the OpenAPI spec declares them."""
@@ -129,18 +131,11 @@ def of_no_route() -> list[dict[str, Any]]:
 
 
 def install(app: FastAPI) -> None:
-    for kind in (
-        WorksteadError,
-        RequestValidationError,
-        HTTPException,
-        ClientDisconnect,
-        NotModified,
-        Exception,
-    ):
-        app.add_exception_handler(kind, _handle)
+    for kind in (*EXPECTED, Exception):
+        app.add_exception_handler(kind, handle)
 
 
-async def _handle(request: Request, error: Exception) -> Response:
+async def handle(request: Request, error: Exception) -> Response:
     match error:
         case WorksteadError():
             return refusal(error)

@@ -1,19 +1,20 @@
-"""Takes a request straight to its `Route`, past the layers of FastAPI's router that none uses."""
+"""Takes a request straight to its `Route`, past the layers of FastAPI that no route needs."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from . import problems
 from .request import Route
 
 
 class DirectRouting:
     """FastAPI's router gets the rest: the console, the probes, HEAD, and each 404 and 405."""
 
-    def __init__(self, router: ASGIApp, routers: Iterable[APIRouter]) -> None:
-        self._router = router
+    def __init__(self, app: ASGIApp, routers: Iterable[APIRouter]) -> None:
+        self._app = app
         self._routes: dict[str, list[Route]] = defaultdict(list)
         for route in (it for included in routers for it in included.routes):
             if isinstance(route, Route):
@@ -27,7 +28,10 @@ class DirectRouting:
                 if found := route.path_regex.match(path):
                     scope["route"] = route
                     scope["path_params"] = found.groupdict()
-                    response = await route.answer(scope, receive)
+                    try:
+                        response = await route.answer(scope, receive)
+                    except problems.EXPECTED as error:
+                        response = await problems.handle(Request(scope), error)
                     await response(scope, receive, send)
                     return
-        await self._router(scope, receive, send)
+        await self._app(scope, receive, send)
