@@ -132,4 +132,5 @@ def _leads_over_mean(cosines: Scores) -> Scores:
         return cosines
     leads: Scores = 1 - (known.max() - cosines) / max(known.max() - known.mean(), 1e-9)
     # Those below the mean keep their order, and a sole keyword match is never outranked.
-    return np.maximum(leads, TIE_BREAK * _shares_of_best(cosines))
+    ordered: Scores = np.maximum(leads, TIE_BREAK * _shares_of_best(cosines))
+    return ordered
