@@ -99,7 +99,7 @@ def test_a_mounted_app_serves_all_and_runs_its_followers_until_the_end(
     with TestClient(mounted(create_app(workstead if is_given else None), kind)) as http:
         assert http.get("/ws").url.path == "/ws/"
         assert_serves(http, "/ws", workstead)
-        assert len(followers() - others) > len(workstead.followers)
+        assert len(followers() - others) == len(workstead.followers) + 2
     assert followers() <= others
 
 
