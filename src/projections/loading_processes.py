@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
-from ..domain.errors import WorksteadError
+from ..domain.errors import Busy, WorksteadError
 from ..store import log
 from ..store.database import Database
 from .catalog import VIEWS
@@ -24,10 +24,6 @@ EVENTS_PER_RANGE = 5000
 EVENTS_PER_PROCESS = 40_000
 """For fewer, starting a process costs more than it saves."""
 MOST_PROCESSES = 4
-
-
-class LoaderEnded(WorksteadError):
-    """One of a rebuild's processes has died."""
 
 
 def cores() -> int:
@@ -86,7 +82,7 @@ class _Process:
             self._pipe.send(request)
             error = self._pipe.recv()
         except (EOFError, OSError):
-            raise LoaderEnded(
+            raise Busy(
                 "One of the rebuild's processes died. The old views still serve. Try again."
             ) from None
         if error:
