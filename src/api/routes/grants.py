@@ -25,10 +25,10 @@ Grantee = Annotated[Label, Path(description="The grantee, percent-encoded.")]
 Owner = Annotated[Label, Query(description="The uid of the base's owner.")]
 
 _FOUND = documented(errors.KnowledgeBaseNotFound)
-_GIVEN: Responses = {200: {"headers": POSITION}} | documented(
-    errors.KnowledgeBaseNotFound, errors.TooLarge
-)
-_ENDED: Responses = {204: {"headers": POSITION}} | _FOUND
+_REFUSED = documented(errors.KnowledgeBaseNotFound, errors.StaleVersion)
+_ACCEPTED: Responses = {200: {"headers": POSITION}} | _REFUSED
+_GIVEN: Responses = _ACCEPTED | documented(errors.TooLarge)
+_ENDED: Responses = {204: {"headers": POSITION}} | _REFUSED
 
 
 def _ended(response: Response, outcome: Outcome[None]) -> None:
@@ -60,7 +60,9 @@ def grant_everyone(
     owner: OwnerInQuery = None,
 ) -> Grant:
     """As a service, share the base's global scope with every user. Nobody has to accept."""
-    outcome = request.workstead.sharing.grant(request.caller, kb, None, body, owner)
+    outcome = request.workstead.sharing.grant(
+        request.caller, kb, None, body, owner, request.expected
+    )
     return Grant.of(recorded(response, outcome))
 
 
@@ -69,7 +71,10 @@ def revoke_everyone(
     kb: BaseInPath, request: AuthenticatedRequest, response: Response, owner: OwnerInQuery = None
 ) -> None:
     """End the grant to everyone. Grants to single users stay."""
-    _ended(response, request.workstead.sharing.revoke(request.caller, kb, None, owner))
+    _ended(
+        response,
+        request.workstead.sharing.revoke(request.caller, kb, None, owner, request.expected),
+    )
 
 
 @router.put("/grants/{uid:path}", responses=_GIVEN)
@@ -82,7 +87,9 @@ def grant_user(
     owner: OwnerInQuery = None,
 ) -> Grant:
     """Share the base's global scope with a user, or change their access."""
-    outcome = request.workstead.sharing.grant(request.caller, kb, uid, body, owner)
+    outcome = request.workstead.sharing.grant(
+        request.caller, kb, uid, body, owner, request.expected
+    )
     return Grant.of(recorded(response, outcome))
 
 
@@ -95,15 +102,17 @@ def revoke_user(
     owner: OwnerInQuery = None,
 ) -> None:
     """End a user's grant, at once. A repeat changes nothing."""
-    _ended(response, request.workstead.sharing.revoke(request.caller, kb, uid, owner))
+    _ended(
+        response, request.workstead.sharing.revoke(request.caller, kb, uid, owner, request.expected)
+    )
 
 
-@router.put("/acceptance", responses={200: {"headers": POSITION}} | _FOUND)
+@router.put("/acceptance", responses=_ACCEPTED)
 def accept_share(
     kb: BaseInPath, owner: Owner, request: AuthenticatedRequest, response: Response
 ) -> KnowledgeBase:
     """Let a base that is shared with you join your searches and contexts."""
-    outcome = request.workstead.sharing.accept(request.caller, kb, owner)
+    outcome = request.workstead.sharing.accept(request.caller, kb, owner, request.expected)
     return KnowledgeBase.model_validate(recorded(response, outcome))
 
 
@@ -112,4 +121,4 @@ def leave_share(
     kb: BaseInPath, owner: Owner, request: AuthenticatedRequest, response: Response
 ) -> None:
     """Leave or decline it. It goes from your list, searches and contexts until you accept it."""
-    _ended(response, request.workstead.sharing.leave(request.caller, kb, owner))
+    _ended(response, request.workstead.sharing.leave(request.caller, kb, owner, request.expected))

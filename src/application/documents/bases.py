@@ -18,6 +18,7 @@ from ...materializer import maintenance
 from ...projections import documents, knowledge_bases
 from ...projections.knowledge_bases import BASES, BaseRow
 from ...store import repository
+from ...store.database import Reader
 from ..commit.materializing import require_done
 from ..commit.unit_of_work import Outcome, UnitOfWorkFactory
 from ..past import Moment, views
@@ -107,7 +108,7 @@ class Bases:
             found = find_base(self._database, caller.uid, name)
             base = uow.load(KnowledgeBase, found.id)
             base.delete(confirm)
-            require_version(expected, found, self.etag(found))
+            require_base(self._database, expected, found)
             self._copies.storage(found, GLOBAL).require_versions()
             contents = self._documents_of(found, loaded).values()
             for document in contents:
@@ -130,10 +131,7 @@ class Bases:
             self._copies.finisher.remove_base(base.uid, base.id, True)
 
     def etag(self, base: BaseRow) -> str:
-        """Its version, with its id if the version alone could also mean a deleted namesake."""
-        if knowledge_bases.reuses_name(self._database, base):
-            return f"{base.version}@{base.id}"
-        return str(base.version)
+        return _etag(self._database, base)
 
     def get(self, caller: Caller, name: str, as_of: Moment | None = None) -> BaseRow:
         authorize(caller, Action.READ, resources.KnowledgeBase(caller.acting_for, name))
@@ -144,3 +142,15 @@ class Bases:
         authorize(caller, Action.READ, resources.KnowledgeBase(caller.acting_for))
         reader = views(self._database, caller, as_of)
         return knowledge_bases.active(reader, caller.uid, window)
+
+
+def require_base(reader: Reader, expected: Expected, base: BaseRow) -> None:
+    if expected:
+        require_version(expected, base, _etag(reader, base))
+
+
+def _etag(reader: Reader, base: BaseRow) -> str:
+    """Its version, with its id if the version alone could also mean a deleted namesake."""
+    if knowledge_bases.reuses_name(reader, base):
+        return f"{base.version}@{base.id}"
+    return str(base.version)

@@ -13,6 +13,7 @@ from ...domain.grant import Access, Grant, Share, grant_id
 from ...domain.identity import Caller
 from ...domain.paging import Page, Window
 from ...domain.policy import Action, authorize, is_allowed, sees_offers
+from ...domain.preconditions import Expected
 from ...projections import grants
 from ...projections.grants import GRANTS, GrantRow
 from ...projections.knowledge_bases import BaseRow
@@ -20,6 +21,7 @@ from ...store.database import Reader
 from ..commit.unit_of_work import Outcome, UnitOfWork, UnitOfWorkFactory
 from ..past import Moment, views
 from ..requests import Request, example
+from .bases import require_base
 from .lookup import find_base, find_share, not_shared, open_as_guest, shared_base
 
 
@@ -39,7 +41,10 @@ class SharedBase(BaseRow):
 
 
 class Sharing:
-    """`owner` is the one that the request names, if any. A grantee of None is everyone."""
+    """`owner` is the one that the request names, if any. A grantee of None is everyone.
+
+    A grant has no ETag, so `expected` is about its base.
+    """
 
     def __init__(self, uow_factory: UnitOfWorkFactory) -> None:
         self._uow_factory, self._database = uow_factory, uow_factory.database
@@ -51,6 +56,7 @@ class Sharing:
         grantee: str | None,
         request: GiveGrant,
         owner: str | None = None,
+        expected: Expected = None,
     ) -> Outcome[GrantRow]:
         """The grantee is not looked up: they may come later, and nobody learns who exists."""
         resource = self._grants_of(caller, name, owner)
@@ -61,6 +67,7 @@ class Sharing:
             raise InvalidRequest("uid: that is the base's owner. Name another user.")
         with self._uow_factory.open(caller) as uow:
             base, access = find_base(self._database, uow.uid, name), Access(request.access)
+            require_base(self._database, expected, base)
             grant = _load(uow, base.id, grantee) or Grant.create(base.id, grantee, access)
             grant.give(access)
             if grantee and request.accepted:
@@ -69,11 +76,18 @@ class Sharing:
             return uow.outcome(uow.rows.get(GRANTS, grant.id))
 
     def revoke(
-        self, caller: Caller, name: str, grantee: str | None, owner: str | None = None
+        self,
+        caller: Caller,
+        name: str,
+        grantee: str | None,
+        owner: str | None = None,
+        expected: Expected = None,
     ) -> Outcome[None]:
         authorize(caller, Action.GRANT, self._grants_of(caller, name, owner))
         with self._uow_factory.open(caller) as uow:
-            if grant := _load(uow, find_base(self._database, uow.uid, name).id, grantee):
+            base = find_base(self._database, uow.uid, name)
+            require_base(self._database, expected, base)
+            if grant := _load(uow, base.id, grantee):
                 grant.revoke()
                 uow.commit(grant)
             return uow.outcome(None)
@@ -91,15 +105,19 @@ class Sharing:
         base = find_base(reader, caller.uid, name)
         return grants.of_base(reader, base.uid, base.id, window)
 
-    def accept(self, caller: Caller, name: str, owner: str) -> Outcome[SharedBase]:
-        with self._answering(caller, name, owner) as (uow, share):
+    def accept(
+        self, caller: Caller, name: str, owner: str, expected: Expected = None
+    ) -> Outcome[SharedBase]:
+        with self._answering(caller, name, owner, expected) as (uow, share):
             if grant := _load(uow, share.base_id, share.guest):
                 grant.accept()
                 uow.commit(grant)
             return uow.outcome(_described(self._database, share._replace(accepted=True)))
 
-    def leave(self, caller: Caller, name: str, owner: str) -> Outcome[None]:
-        with self._answering(caller, name, owner) as (uow, share):
+    def leave(
+        self, caller: Caller, name: str, owner: str, expected: Expected = None
+    ) -> Outcome[None]:
+        with self._answering(caller, name, owner, expected) as (uow, share):
             grant = _load(uow, share.base_id, share.guest)
             grant = grant or Grant.decline(share.base_id, share.guest)
             grant.leave()
@@ -132,15 +150,16 @@ class Sharing:
 
     @contextmanager
     def _answering(
-        self, caller: Caller, name: str, owner: str
+        self, caller: Caller, name: str, owner: str, expected: Expected
     ) -> Iterator[tuple[UnitOfWork, Share]]:
         # The role comes first, so that an agent is told why, and learns nothing of the offer.
         authorize(caller, Action.ACCEPT, resources.KnowledgeBase(caller.acting_for, name))
         if (share := find_share(self._database, caller, name, owner)) is None:
             raise InvalidRequest("owner: that is your own uid. Name the user who shares the base.")
         authorize(caller, Action.ACCEPT, _resource(share))
-        with open_as_guest(self._uow_factory, caller, share) as opened:
-            yield opened
+        with open_as_guest(self._uow_factory, caller, share) as (uow, share):
+            require_base(self._database, expected, shared_base(self._database, share))
+            yield uow, share
 
 
 def _resource(share: Share) -> resources.KnowledgeBase:

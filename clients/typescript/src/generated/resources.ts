@@ -1104,33 +1104,33 @@ export interface GrantsListOptions extends CallOptions {
   owner?: string | null | undefined;
 }
 
-export interface GrantsGiveOptions extends CallOptions {
+export interface GrantsGiveOptions extends CallOptions, Conditions {
   /** The uid of a shared base's owner. */
   owner?: string | null | undefined;
   /** A service may accept for the grantee. `false` takes nothing back. Default: `false`. */
   accepted?: boolean | undefined;
 }
 
-export interface GrantsRevokeOptions extends CallOptions {
+export interface GrantsRevokeOptions extends CallOptions, Conditions {
   /** The uid of a shared base's owner. */
   owner?: string | null | undefined;
 }
 
-export interface GrantsGiveEveryoneOptions extends CallOptions {
+export interface GrantsGiveEveryoneOptions extends CallOptions, Conditions {
   /** The uid of a shared base's owner. */
   owner?: string | null | undefined;
   /** A service may accept for the grantee. `false` takes nothing back. Default: `false`. */
   accepted?: boolean | undefined;
 }
 
-export interface GrantsRevokeEveryoneOptions extends CallOptions {
+export interface GrantsRevokeEveryoneOptions extends CallOptions, Conditions {
   /** The uid of a shared base's owner. */
   owner?: string | null | undefined;
 }
 
-export interface GrantsAcceptOptions extends CallOptions {}
+export interface GrantsAcceptOptions extends CallOptions, Conditions {}
 
-export interface GrantsLeaveOptions extends CallOptions {}
+export interface GrantsLeaveOptions extends CallOptions, Conditions {}
 
 export interface DocumentsAddOptions extends CallOptions, Conditions {
   /** Make other bytes a new version. */

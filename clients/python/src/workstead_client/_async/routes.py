@@ -1557,6 +1557,8 @@ class AsyncGrants(AsyncResource):
         *,
         owner: str | None = None,
         accepted: bool | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
     ) -> models.Grant:
         """Share the base's global scope with a user, or change their access.
 
@@ -1569,12 +1571,21 @@ class AsyncGrants(AsyncResource):
             "PUT",
             f"/v1/knowledge/{segment(kb)}/grants/{segment(uid, slashes=True)}",
             query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
             json={"access": access, "accepted": accepted},
             idempotent=True,
         )
         return await self._transport.json(call, models.Grant)
 
-    async def revoke(self, kb: str, uid: str, *, owner: str | None = None) -> None:
+    async def revoke(
+        self,
+        kb: str,
+        uid: str,
+        *,
+        owner: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> None:
         """End a user's grant, at once. A repeat changes nothing.
 
         Args:
@@ -1584,6 +1595,7 @@ class AsyncGrants(AsyncResource):
             "DELETE",
             f"/v1/knowledge/{segment(kb)}/grants/{segment(uid, slashes=True)}",
             query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
         )
         await self._transport.send(call)
 
@@ -1594,6 +1606,8 @@ class AsyncGrants(AsyncResource):
         *,
         owner: str | None = None,
         accepted: bool | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
     ) -> models.Grant:
         """As a service, share the base's global scope with every user. Nobody has to accept.
 
@@ -1606,21 +1620,41 @@ class AsyncGrants(AsyncResource):
             "PUT",
             f"/v1/knowledge/{segment(kb)}/grants",
             query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
             json={"access": access, "accepted": accepted},
             idempotent=True,
         )
         return await self._transport.json(call, models.Grant)
 
-    async def revoke_everyone(self, kb: str, *, owner: str | None = None) -> None:
+    async def revoke_everyone(
+        self,
+        kb: str,
+        *,
+        owner: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> None:
         """End the grant to everyone. Grants to single users stay.
 
         Args:
             owner: The uid of a shared base's owner.
         """
-        call = Call("DELETE", f"/v1/knowledge/{segment(kb)}/grants", query={"owner": owner})
+        call = Call(
+            "DELETE",
+            f"/v1/knowledge/{segment(kb)}/grants",
+            query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+        )
         await self._transport.send(call)
 
-    async def accept(self, kb: str, owner: str) -> models.KnowledgeBase:
+    async def accept(
+        self,
+        kb: str,
+        owner: str,
+        *,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> models.KnowledgeBase:
         """Let a base that is shared with you join your searches and contexts.
 
         Args:
@@ -1630,18 +1664,31 @@ class AsyncGrants(AsyncResource):
             "PUT",
             f"/v1/knowledge/{segment(kb)}/acceptance",
             query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
             idempotent=True,
         )
         return await self._transport.json(call, models.KnowledgeBase)
 
-    async def leave(self, kb: str, owner: str) -> None:
+    async def leave(
+        self,
+        kb: str,
+        owner: str,
+        *,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> None:
         """Leave or decline it. It goes from your list, searches and contexts until you accept
         it.
 
         Args:
             owner: The uid of the base's owner.
         """
-        call = Call("DELETE", f"/v1/knowledge/{segment(kb)}/acceptance", query={"owner": owner})
+        call = Call(
+            "DELETE",
+            f"/v1/knowledge/{segment(kb)}/acceptance",
+            query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+        )
         await self._transport.send(call)
 
 

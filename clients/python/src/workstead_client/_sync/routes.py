@@ -1555,6 +1555,8 @@ class Grants(Resource):
         *,
         owner: str | None = None,
         accepted: bool | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
     ) -> models.Grant:
         """Share the base's global scope with a user, or change their access.
 
@@ -1567,12 +1569,21 @@ class Grants(Resource):
             "PUT",
             f"/v1/knowledge/{segment(kb)}/grants/{segment(uid, slashes=True)}",
             query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
             json={"access": access, "accepted": accepted},
             idempotent=True,
         )
         return self._transport.json(call, models.Grant)
 
-    def revoke(self, kb: str, uid: str, *, owner: str | None = None) -> None:
+    def revoke(
+        self,
+        kb: str,
+        uid: str,
+        *,
+        owner: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> None:
         """End a user's grant, at once. A repeat changes nothing.
 
         Args:
@@ -1582,6 +1593,7 @@ class Grants(Resource):
             "DELETE",
             f"/v1/knowledge/{segment(kb)}/grants/{segment(uid, slashes=True)}",
             query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
         )
         self._transport.send(call)
 
@@ -1592,6 +1604,8 @@ class Grants(Resource):
         *,
         owner: str | None = None,
         accepted: bool | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
     ) -> models.Grant:
         """As a service, share the base's global scope with every user. Nobody has to accept.
 
@@ -1604,21 +1618,41 @@ class Grants(Resource):
             "PUT",
             f"/v1/knowledge/{segment(kb)}/grants",
             query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
             json={"access": access, "accepted": accepted},
             idempotent=True,
         )
         return self._transport.json(call, models.Grant)
 
-    def revoke_everyone(self, kb: str, *, owner: str | None = None) -> None:
+    def revoke_everyone(
+        self,
+        kb: str,
+        *,
+        owner: str | None = None,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> None:
         """End the grant to everyone. Grants to single users stay.
 
         Args:
             owner: The uid of a shared base's owner.
         """
-        call = Call("DELETE", f"/v1/knowledge/{segment(kb)}/grants", query={"owner": owner})
+        call = Call(
+            "DELETE",
+            f"/v1/knowledge/{segment(kb)}/grants",
+            query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+        )
         self._transport.send(call)
 
-    def accept(self, kb: str, owner: str) -> models.KnowledgeBase:
+    def accept(
+        self,
+        kb: str,
+        owner: str,
+        *,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> models.KnowledgeBase:
         """Let a base that is shared with you join your searches and contexts.
 
         Args:
@@ -1628,18 +1662,31 @@ class Grants(Resource):
             "PUT",
             f"/v1/knowledge/{segment(kb)}/acceptance",
             query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
             idempotent=True,
         )
         return self._transport.json(call, models.KnowledgeBase)
 
-    def leave(self, kb: str, owner: str) -> None:
+    def leave(
+        self,
+        kb: str,
+        owner: str,
+        *,
+        if_match: str | int | None = None,
+        if_none_match: str | None = None,
+    ) -> None:
         """Leave or decline it. It goes from your list, searches and contexts until you accept
         it.
 
         Args:
             owner: The uid of the base's owner.
         """
-        call = Call("DELETE", f"/v1/knowledge/{segment(kb)}/acceptance", query={"owner": owner})
+        call = Call(
+            "DELETE",
+            f"/v1/knowledge/{segment(kb)}/acceptance",
+            query={"owner": owner},
+            headers={"If-Match": if_match, "If-None-Match": if_none_match},
+        )
         self._transport.send(call)
 
 
