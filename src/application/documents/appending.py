@@ -74,9 +74,8 @@ class Appends:
     ) -> Outcome[DocumentRow] | None:
         """The answer to a request that has been carried out already."""
         appended = uow.rows.find(APPENDS, key)
-        id = (
-            appended.document_id if appended else key
-        )  # If it made the document, the key is its id.
+        # If it made the document, the key is its id.
+        id = appended.document_id if appended else key
         if uow.rows.find(DOCUMENTS, id) is None:
             return None
         find_document(uow.database, scope, id, "live")

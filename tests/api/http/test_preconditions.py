@@ -10,7 +10,7 @@ from tests.support.routes import ROUTES, Belongings
 PAST, FUTURE = "Sat, 01 Jan 2000 00:00:00 GMT", "Fri, 01 Jan 2100 00:00:00 GMT"
 FILE = "/v1/workspace/file?path=a.txt&overwrite=true"
 CREATING = ("/conversations", "/projects", "/knowledge", "/documents", "/tokens")
-MAKING = (*CREATING, "/file", "/directory")
+MAKING = (*CREATING, "/file", "/directory", "/documents/append")
 TAGGED = ("_id}", "{kb}", "/file", "/content", "/raw")
 
 
