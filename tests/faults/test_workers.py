@@ -28,7 +28,7 @@ def test_a_worker_that_dies_in_an_outage_does_not_end_the_server(home, postgres)
         postgres.start()
         for pid in {second} & set(workers(server)):
             os.kill(pid, signal.SIGKILL)
-        wait_until(lambda: second not in workers(server))
+        wait_until(lambda: f"Worker {second} ended" in server.stderr)
         assert server.http.get("/readyz").status_code == 200
         assert server.stop() == 0
 
