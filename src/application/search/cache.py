@@ -10,6 +10,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 IN_USE_SECONDS = 60
+SPARE_SHARE = 0.05
 
 
 @dataclass(slots=True)
@@ -28,6 +29,8 @@ class Cache(Generic[K, V]):
 
     def __init__(self, max_bytes: int, entries: MutableMapping[K, Entry[V]]) -> None:
         self._max_bytes, self._entries, self._lock = max_bytes, entries, threading.Lock()
+        self._bytes = 0
+        """Values that went with their keys still count, until room has to be made."""
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -41,21 +44,33 @@ class Cache(Generic[K, V]):
     def offer(self, key: K, value: V, size: int) -> bool:
         """Whether it is kept. If not, neither is the key's earlier value."""
         with self._lock:
-            now, others = monotonic(), [it for it in self._entries.items() if it[0] != key]
-            excess = size + sum(entry.size for _, entry in others) - self._max_bytes
-            idle = [it for it in others if now - it[1].used_at > IN_USE_SECONDS]
-            if excess > sum(entry.size for _, entry in idle):
-                self._entries.pop(key, None)
+            earlier = self._entries.get(key)
+            growth = size - (earlier.size if earlier else 0)
+            if self._bytes + growth > self._max_bytes and not self._make_room(key, growth):
+                self._remove(key)
                 return False
-            for other, entry in sorted(idle, key=lambda it: it[1].used_at):
-                if excess <= 0:
-                    break
-                del self._entries[other]
-                excess -= entry.size
-            self._entries[key] = Entry(value, size, now)
+            self._entries[key] = Entry(value, size, monotonic())
+            self._bytes += growth
             return True
 
     def discard(self, is_unwanted: Callable[[V], bool]) -> None:
         with self._lock:
             for key in [key for key, it in self._entries.items() if is_unwanted(it.value)]:
-                del self._entries[key]
+                self._remove(key)
+
+    def _make_room(self, key: K, growth: int) -> bool:
+        """This visits every entry while all users wait, so it frees enough for many offers."""
+        entries, in_use_since = list(self._entries.items()), monotonic() - IN_USE_SECONDS
+        self._bytes = sum(entry.size for _, entry in entries)
+        idle = [it for it in entries if it[1].used_at < in_use_since and it[0] != key]
+        if self._bytes + growth - sum(entry.size for _, entry in idle) > self._max_bytes:
+            return False
+        for other, _ in sorted(idle, key=lambda it: it[1].used_at):
+            if self._bytes + growth <= (1 - SPARE_SHARE) * self._max_bytes:
+                break
+            self._remove(other)
+        return True
+
+    def _remove(self, key: K) -> None:
+        if entry := self._entries.pop(key, None):
+            self._bytes -= entry.size

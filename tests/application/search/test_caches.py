@@ -194,3 +194,28 @@ def test_only_idle_values_make_room(monkeypatch):
     monkeypatch.setattr(cache, "IN_USE_SECONDS", -1)
     assert (values.offer("c", "c", 4), values.offer("d", "d", 11)) == (True, False)
     assert [values.get(key) for key in "abcd"] == ["a", None, "c", None]
+
+
+def test_a_full_cache_seldom_visits_all_its_values(monkeypatch):
+    class Visited(dict):
+        times = 0
+
+        def items(self):
+            self.times += 1
+            return super().items()
+
+    monkeypatch.setattr(cache, "IN_USE_SECONDS", -1)
+    values = Cache(1000, entries := Visited())
+    for key in range(2000):
+        assert values.offer(key, "new", 1) and values.offer(key, "changed", 1)
+        assert len(values) <= 1000
+    assert len(values) >= 950
+    assert entries.times <= 20
+
+
+def test_a_value_that_went_with_its_key_leaves_its_room():
+    values = Cache(10, weakref.WeakKeyDictionary())
+    first, second = segments.Layout([]), segments.Layout([])
+    assert values.offer(first, "first", 8) and not values.offer(second, "second", 8)
+    del first
+    assert values.offer(second, "second", 8)
