@@ -74,6 +74,16 @@ def test_each_caller_gets_its_status_and_a_refusal_changes_nothing(
                 owner = Belongings(service)
 
 
+def test_head_answers_as_get_does(client, service, subtests):
+    owner = Belongings(service)
+    callers = {caller: client(caller, owner.uid) for caller in ("nobody", "user")}
+    for route, row in ROUTES.items():
+        for caller, who in callers.items() if route.startswith("GET") else ():
+            with subtests.test(f"{route} as {caller}"):
+                _, url, options = row.request(route, owner.find)
+                assert send(who, "HEAD", url, options).status_code == row.status(caller)
+
+
 def test_every_route_asks_the_policy_before_it_acts(service, auditor, state, refusing, subtests):
     owner = Belongings(service)
     for name in NAMES:

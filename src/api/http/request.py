@@ -129,7 +129,12 @@ class Route(APIRoute):
         return MAX_JSON_BYTES
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        return lambda request: self.answer(request.scope, request.receive)
+        """For HEAD, which FastAPI's router answers with a GET route."""
+
+        async def handle(request: Request) -> Response:
+            return await self.answer(request.scope, request.receive)
+
+        return handle
 
     async def answer(self, scope: Scope, receive: Receive) -> Response:
         request = await self._admit(scope, receive)
