@@ -207,7 +207,8 @@ def test_a_full_cache_seldom_visits_all_its_values(monkeypatch):
     monkeypatch.setattr(cache, "IN_USE_SECONDS", -1)
     values = Cache(1000, entries := Visited())
     for key in range(2000):
-        assert values.offer(key, "new", 1) and values.offer(key, "changed", 1)
+        assert values.offer(key, "new", 1)
+        assert values.offer(key, "changed", 1)
         assert len(values) <= 1000
     assert len(values) >= 950
     assert entries.times <= 20
@@ -216,6 +217,7 @@ def test_a_full_cache_seldom_visits_all_its_values(monkeypatch):
 def test_a_value_that_went_with_its_key_leaves_its_room():
     values = Cache(10, weakref.WeakKeyDictionary())
     first, second = segments.Layout([]), segments.Layout([])
-    assert values.offer(first, "first", 8) and not values.offer(second, "second", 8)
+    assert values.offer(first, "first", 8)
+    assert not values.offer(second, "second", 8)
     del first
     assert values.offer(second, "second", 8)
