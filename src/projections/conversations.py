@@ -21,7 +21,7 @@ from ..domain.conversation import (
 from ..domain.events import Event
 from ..domain.identity import run_of
 from ..domain.paging import Page, Window
-from ..domain.project import ProjectDeleted, ProjectRestored
+from ..domain.project import ProjectDeleted, ProjectRestored, SelectionStatus
 from ..domain.text import compact_json, folded
 from ..store import log
 from ..store.database import Reader, Row
@@ -112,7 +112,10 @@ def _bound(rows: Rows, event: ConversationBound, record: Record) -> None:
         started_by_run=run_of(record.credential),
     )
     rows.add(CONVERSATIONS, conversation)
-    project.conversation_count += conversation.is_counted
+    if project.selection_status == SelectionStatus.IMPLICIT and not start.parent_id:
+        project.conversation_count = int(conversation.is_counted)  # It can have no other.
+    else:
+        project.conversation_count += conversation.is_counted
 
 
 @CONVERSATIONS.on(ConversationRetitled)
