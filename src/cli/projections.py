@@ -62,7 +62,7 @@ def rebuild(names: tuple[str, ...], as_json: bool) -> None:
 def verify(as_json: bool) -> None:
     """Print the rows that differ from a fresh replay, and exit with 1 if any do."""
     with (
-        open_workstead().database.snapshot() as snapshot,
+        views.held_still(open_workstead()) as snapshot,
         progress("Replaying", log.head(snapshot)) as advance,
     ):
         found = differences(snapshot, advance)

@@ -1,6 +1,7 @@
 """The state of the views and the followers, and rebuilding the views."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..application.workstead import Workstead
@@ -10,6 +11,7 @@ from ..projections.catalog import VIEWS
 from ..projections.replay import Progress
 from ..projections.view import LIVE
 from ..store import log, repository
+from ..store.database import Reader
 
 
 class Status(NamedTuple):
@@ -35,6 +37,16 @@ def statuses(workstead: Workstead) -> list[Status]:
                 parked = follower.progress.parked(snapshot)
                 found.append(Status(follower.name, "follower", position, head - position, parked))
     return found
+
+
+@contextmanager
+def held_still(workstead: Workstead) -> Iterator[Reader]:
+    """A snapshot for a long read of the views, which waits for a rebuild and makes one wait.
+
+    To a PostgreSQL snapshot from before a swap, the new tables would seem to lack rows.
+    """
+    with maintenance.exclusive(workstead.home), workstead.database.snapshot() as snapshot:
+        yield snapshot
 
 
 def rebuild_views(

@@ -6,11 +6,13 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
 from tests.support.client import ids
 from workstead.bootstrap import bootstrap
+from workstead.domain.errors import Busy
 from workstead.operations import views
 from workstead.projections import loading, loading_processes, rebuild, replay
 from workstead.projections.comparison import Difference, differences
@@ -98,6 +100,14 @@ def test_writes_during_a_rebuild_are_in_the_new_views(
     assert differing(workstead) == []
 
 
+def test_verify_finds_no_false_difference_when_a_rebuild_starts_meanwhile(workstead, busy):
+    with ThreadPoolExecutor() as threads, views.held_still(workstead) as moment:
+        rebuilding = threads.submit(views.rebuild_views, workstead)
+        assert not wait([rebuilding], timeout=0.5).done
+        assert list(differences(moment)) == []
+    rebuilding.result()
+
+
 @pytest.fixture
 def in_processes(monkeypatch):
     """Each user is a range, and this process waits until another has taken one."""
@@ -124,6 +134,22 @@ def test_processes_share_the_users_and_report_a_bad_event(workstead, busy, in_pr
     run(workstead, "UPDATE events SET type = 'FromTheFuture' WHERE uid = 'bob'")
     with pytest.raises(UnreadableEvent, match="FromTheFuture"):
         views.rebuild_views(workstead, ["visibility"])
+    assert (busy(), workstead.database.tables()) == (before, tables)
+
+
+def test_a_process_that_dies_stops_the_rebuild_and_loses_nothing(
+    workstead, busy, in_processes, monkeypatch
+):
+    before, tables, ask = busy(), workstead.database.tables(), loading_processes._Process.ask
+
+    def killing(process, request):
+        if isinstance(request, UserRange):
+            process._process.kill()
+        ask(process, request)
+
+    monkeypatch.setattr(loading_processes._Process, "ask", killing)
+    with pytest.raises(Busy, match="processes died"):
+        views.rebuild_views(workstead)
     assert (busy(), workstead.database.tables()) == (before, tables)
 
 
