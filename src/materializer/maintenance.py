@@ -15,7 +15,7 @@ _POLL_SECONDS = 0.05
 
 @contextmanager
 def exclusive(home: Home) -> Iterator[None]:
-    """Rebuilds, backups, exports, restores, erasures and clean-ups wait for one another."""
+    """Backups, exports, restores, erasures, clean-ups and work on whole views take turns."""
     with open(open_locked(home.locks / "maintenance", fcntl.LOCK_EX)):
         yield
 
