@@ -3,6 +3,7 @@
 The rows are the owner's. Three indexes start with the grantee, to lead a guest to those owners.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from ..domain.events import Event
@@ -129,13 +130,19 @@ def share(reader: Reader, owner: str, base_id: str, guest: str) -> Share | None:
     # Given `id IN (…)`, PostgreSQL may read all the owner's grants.
     one = f"SELECT {GRANTS.column_list} FROM {reader.keyed(GRANTS.table)} WHERE uid = ? AND id = ?"
     keys = owner, grant_id(base_id, guest), owner, grant_id(base_id, None)
-    rows = [GrantRow(*row) for row in reader.query(f"{one} UNION ALL {one}", keys)]
-    if owner == guest or not (given := [row for row in rows if row.access]):
+    return _combined(
+        [GrantRow(*row) for row in reader.query(f"{one} UNION ALL {one}", keys)], guest
+    )
+
+
+def _combined(rows: list[GrantRow], guest: str) -> Share | None:
+    """`rows` are one base's grant to the guest and its grant to everyone, where they exist."""
+    if not (given := [row for row in rows if row.access]) or given[0].uid == guest:
         return None
     may_write = any(row.access == Access.WRITE for row in given)
     return Share(
-        owner=owner,
-        base_id=base_id,
+        owner=given[0].uid,
+        base_id=given[0].base_id,
         name=given[0].knowledge_base,
         guest=guest,
         access=Access.WRITE if may_write else Access.READ,
@@ -146,8 +153,17 @@ def share(reader: Reader, owner: str, base_id: str, guest: str) -> Share | None:
 
 def accepted_by(reader: Reader, guest: str) -> list[Share]:
     """Oldest base first. Offers that were never accepted are not read, however many there are."""
-    rows = GRANTS.where(reader, "grantee IN (?, ?) AND accepted = 1", guest, EVERYONE)
-    return [it for it in _shares(reader, _one_for_each_base(rows), guest) if it.accepted]
+    by_base: dict[int, list[GrantRow]] = defaultdict(list)
+    for row in GRANTS.where(reader, "grantee IN (?, ?) AND accepted = 1", guest, EVERYONE):
+        by_base[row.base_position].append(row)
+    shares = (
+        # Beside a grant to everyone, the guest may have a row that is not accepted: they left.
+        share(reader, rows[0].uid, rows[0].base_id, guest)
+        if all(row.grantee == EVERYONE for row in rows)
+        else _combined(rows, guest)
+        for _, rows in sorted(by_base.items())
+    )
+    return [it for it in shares if it and it.accepted]
 
 
 def shared_with(reader: Reader, guest: str, window: Window, *, offers: bool) -> Page[Share]:

@@ -75,6 +75,7 @@ class ScopeSelector(NamedTuple):
 
 class DocumentScope(NamedTuple):
     base: BaseRow
+    """Of a shared base, only the owner, id and name are filled in."""
     id: str
     visible_ids: tuple[str, ...]
     """The scopes that a read covers: this one, and perhaps the global one."""
@@ -98,16 +99,13 @@ def _base_to_read(reader: Reader, uid: str, name: str) -> BaseRow:
     """The base `default` reads as empty until the first write makes it."""
     if name != DEFAULT_BASE:
         return find_base(reader, uid, name)
-    return knowledge_bases.named(reader, uid, name) or BaseRow(
-        uid,
-        PLACEHOLDER_BASE_ID,
-        version=0,
-        created_at="",
-        updated_at="",
-        name=name,
-        title=None,
-        request_digest=None,
-        position=0,
+    return knowledge_bases.named(reader, uid, name) or _bare_base(uid, PLACEHOLDER_BASE_ID, name)
+
+
+def _bare_base(uid: str, id: str, name: str) -> BaseRow:
+    """All that a scope needs of its base."""
+    return BaseRow(
+        uid, id, "", "", version=0, name=name, title=None, request_digest=None, position=0
     )
 
 
@@ -179,7 +177,9 @@ def open_scope(
 def find_scope(reader: Reader, selector: ScopeSelector) -> DocumentScope:
     caller, name, scope, include_global, is_resolved, share = selector
     if share:
-        return DocumentScope(shared_base(reader, share), GLOBAL, (GLOBAL,), selector.since)
+        # Deleting a base ends its grants, so this one need not be looked up.
+        base = _bare_base(share.owner, share.base_id, share.name)
+        return DocumentScope(base, GLOBAL, (GLOBAL,), selector.since)
     base = _base_to_read(reader, caller.uid, name)
     if not is_resolved:
         require_scope(reader, caller.uid, scope)

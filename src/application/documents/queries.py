@@ -11,7 +11,7 @@ from ...domain.paging import Page, Window
 from ...domain.policy import Action, authorize
 from ...projections import documents, versions
 from ...projections.documents import DOCUMENTS, DocumentRow, NameFilter
-from ...projections.knowledge_bases import BaseRow
+from ...projections.knowledge_bases import BASES, BaseRow
 from ...projections.versions import VersionRow
 from ...store.database import Reader
 from ..commit.unit_of_work import UnitOfWorkFactory
@@ -77,7 +77,8 @@ class DocumentQueries:
         """Those that `across_bases` and a search take in, newest first."""
         authorize(caller, Action.READ, resources.KnowledgeBase(caller.acting_for))
         (before,) = window.after(int) or (math.inf,)
-        bases = (it.base for it in find_scopes(self._database, BasesSelector(caller)))
+        scopes = find_scopes(self._database, BasesSelector(caller))
+        bases = filter(None, (BASES.find(self._database, it.uid, it.base.id) for it in scopes))
         found = sorted((it for it in bases if it.position < before), key=lambda it: -it.position)
         return window.page(found, lambda base: [base.position])
 

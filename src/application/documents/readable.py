@@ -1,7 +1,6 @@
 """Finds the scopes that a request reads when it may cover several knowledge bases."""
 
 import unicodedata
-from contextlib import suppress
 from typing import NamedTuple
 
 from ...domain import resources
@@ -83,8 +82,7 @@ def _shared(reader: Reader, selector: BasesSelector) -> list[DocumentScope]:
         for shared in accepted_scopes(reader, selector.caller):
             if selector.base in (None, shared.base) and selector.owner in (None, shared.owner):
                 shared.authorize(Action.READ)
-                with suppress(KnowledgeBaseNotFound):  # It was deleted just now.
-                    found.append(find_scope(reader, shared))
+                found.append(find_scope(reader, shared))
     return found
 
 
