@@ -21,7 +21,7 @@ from ..domain.conversation import (
 from ..domain.events import Event
 from ..domain.identity import run_of
 from ..domain.paging import Page, Window
-from ..domain.project import ProjectDeleted, ProjectRestored, SelectionStatus
+from ..domain.project import ProjectDeleted, ProjectRestored
 from ..domain.text import compact_json, folded
 from ..store import log
 from ..store.database import Reader, Row
@@ -112,10 +112,7 @@ def _bound(rows: Rows, event: ConversationBound, record: Record) -> None:
         started_by_run=run_of(record.credential),
     )
     rows.add(CONVERSATIONS, conversation)
-    if project.selection_status == SelectionStatus.IMPLICIT and not start.parent_id:
-        project.conversation_count = int(conversation.is_counted)  # It can have no other.
-    else:
-        project.conversation_count += conversation.is_counted
+    project.conversation_count += conversation.is_counted
 
 
 @CONVERSATIONS.on(ConversationRetitled)

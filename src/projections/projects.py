@@ -45,16 +45,12 @@ class ProjectRow(AggregateRow):
     """Whether clean-up has taken the managed directory. It stays set after a relink."""
     status: str = "active"
     conversation_count: int = 0
-    """An implicit project starts at 1, for the conversation that the same commit binds to it.
-
-    So the commonest change, a start with no project, has no earlier row to save.
-    """
 
 
 PROJECTS = View(
     "projects",
     ProjectRow,
-    version=5,
+    version=4,
     indexes=[
         Index("uid", "status", "position", where="selection_status = 'selectable'"),
         Index("uid", "path_key"),
@@ -90,7 +86,6 @@ def _created(rows: Rows, event: ProjectCreated, record: Record) -> None:
         position=record.position,
         external_id=event.external_id,
         metadata=compact_json(event.metadata) if event.metadata else "{}",
-        conversation_count=int(event.selection_status is SelectionStatus.IMPLICIT),
     )
     rows.add(PROJECTS, project)
 

@@ -185,19 +185,6 @@ def test_a_large_column_is_saved_only_when_it_changes(workstead, alice):
     assert workstead.database.query(sql) == [("",), (None,), (None,), (None,), ("First",)]
 
 
-def test_a_start_with_no_project_saves_no_row(workstead, alice):
-    assert alice.project(alice.start_conversation().project_id).conversation_count == 1
-    for view in (view for view in VIEWS if view.saving):
-        assert workstead.database.query(f"SELECT * FROM view_{view.saved_name}") == []
-
-
-def test_an_implicit_project_counts_neither_an_internal_conversation_nor_a_subagent(alice):
-    internal, main = alice.start_conversation(internal=True), alice.start_conversation()
-    for parent in internal, main:
-        alice.start_conversation(parent_id=parent.id)
-    assert [alice.project(it.project_id).conversation_count for it in (internal, main)] == [0, 1]
-
-
 def test_verify_notices_a_damaged_past_and_a_rebuild_mends_it(workstead, alice):
     project = alice.link("app")
     alice.change_project(project, name="Renamed")
