@@ -156,8 +156,7 @@ def postings(reader: Reader, uid: str, scope_key: int, terms: Iterable[int]) -> 
 
     Blocks and sizes have commas between, and the occurrences are end to end in hexadecimal.
     """
-    among, listed = _among(reader, terms)
-    return reader.query(_postings_sql(reader, f"term {among}"), (uid, scope_key, listed))
+    return _postings_of_terms(reader, "", (uid, scope_key), terms)
 
 
 def postings_of_scope(reader: Reader, uid: str, scope_key: int) -> Iterator[list[Row]]:
@@ -177,9 +176,19 @@ def postings_of_blocks(
     among, listed = _among(reader, ids)
     sql = f"SELECT id, terms FROM search_blocks WHERE uid = ? AND id {among}"
     for id, packed in reader.query(sql, (uid, listed)):
-        among, terms = _among(reader, _unpacked(packed))
-        sql = _postings_sql(reader, f"block = ? AND term {among}")
-        yield reader.query(sql, (uid, scope_key, id, terms))
+        yield _postings_of_terms(reader, "block = ? AND", (uid, scope_key, id), _unpacked(packed))
+
+
+def _postings_of_terms(
+    reader: Reader, condition: str, params: tuple[str | int, ...], terms: Iterable[int]
+) -> list[Row]:
+    among, listed = _among(reader, set(terms))
+    if reader.dialect == "sqlite":
+        return reader.query(_postings_sql(reader, f"{condition} term {among}"), (*params, listed))
+    # Given the list as a condition, PostgreSQL may walk the whole scope. So it gets one at a time.
+    one = _postings_sql(reader, f"{condition} term = wanted.value")
+    sql = f"SELECT found.* FROM unnest(?::bigint[]) AS wanted(value), LATERAL ({one}) AS found"
+    return sorted(reader.query(sql, (listed, *params)))
 
 
 def _postings_sql(reader: Reader, condition: str) -> str:

@@ -13,7 +13,7 @@ from workstead.domain.paging import Window
 from workstead.domain.paths import RelativePath
 from workstead.projections import conversations, grants, history, projects, visibility
 from workstead.projections.conversations import Filter
-from workstead.store import log
+from workstead.store import log, search_index
 from workstead.store.log import Wanted
 from workstead.store.records import Record
 from workstead.store.sqlite import SqliteConnection
@@ -164,3 +164,18 @@ def test_no_filter_of_the_feed_reads_more_as_the_log_grows(workstead, subtests, 
     for case, before in zip(cases, small, strict=True):
         with subtests.test(str(case)):
             assert measure(*case) <= 1.5 * before + 20
+
+
+def test_reading_some_terms_postings_does_not_walk_their_scope(workstead):
+    def add(terms):
+        columns = ("uid", "scope_key", "term", "block", "occurrences")
+        with workstead.database.transaction() as tx:
+            tx.insert_many("search_postings", columns, [("ann", 1, it, 1, b"x") for it in terms])
+
+    def query(tx):
+        assert [row[0] for row in search_index.postings(tx, "ann", 1, [7, 3])] == [3, 7]
+
+    add(range(10))
+    small = work(workstead, query)
+    add(range(10, 2000))
+    assert 0 < work(workstead, query) <= 1.5 * small + 20
