@@ -297,8 +297,7 @@ def _by_name(
 def live_named(
     reader: Reader, uid: str, base_id: str, scope: str, filename: str
 ) -> DocumentRow | None:
-    key = _filename_key(base_id, scope, filename)
-    return DOCUMENTS.first(reader, "uid = ? AND filename_key = ? AND status = 'live'", uid, key)
+    return next(iter(named(reader, uid, base_id, (scope,), filename, "live")), None)
 
 
 def of_base(reader: Reader, uid: str, base_id: str) -> list[DocumentRow]:

@@ -181,15 +181,9 @@ def shared_with(reader: Reader, guest: str, window: Window, *, offers: bool) -> 
         .page(reader, wider, {"g.base_position": int}, GrantRow)
         .items
     ]
-    page = window.page(_one_for_each_base(rows)[::-1], lambda row: [row.base_position])
-    shares = _shares(reader, page.items, guest)  # The guest may have left one since that query.
-    return Page([it for it in shares if offers or it.accepted], page.next_cursor)
-
-
-def _one_for_each_base(rows: list[GrantRow]) -> list[GrantRow]:
     by_base = {row.base_position: row for row in rows}
-    return [by_base[position] for position in sorted(by_base)]
-
-
-def _shares(reader: Reader, rows: list[GrantRow], guest: str) -> list[Share]:
-    return [found for row in rows if (found := share(reader, row.uid, row.base_id, guest))]
+    newest_first = [by_base[position] for position in sorted(by_base, reverse=True)]
+    page = window.page(newest_first, lambda row: [row.base_position])
+    # The guest may have left one since that query.
+    shares = (share(reader, row.uid, row.base_id, guest) for row in page.items)
+    return Page([it for it in shares if it and (offers or it.accepted)], page.next_cursor)

@@ -121,7 +121,5 @@ def _holds(reader: Reader, scope: DocumentScope, document: str) -> bool:
     if row := DOCUMENTS.find(reader, scope.uid, canonical_id(document)):
         return row.base_id == scope.base.id and row.project_id in scope.visible_ids
     filename = unicodedata.normalize("NFC", document)
-    return any(
-        documents.live_named(reader, scope.uid, scope.base.id, id, filename)
-        for id in scope.visible_ids
-    )
+    place = scope.uid, scope.base.id, scope.visible_ids
+    return bool(documents.named(reader, *place, filename, "live"))
